@@ -1,0 +1,151 @@
+//! Extractors whose refusals are problems that name the field and the cause.
+
+use std::convert::Infallible;
+
+use axum::{
+    body::Bytes,
+    extract::{self, FromRequest, FromRequestParts, Request},
+    http::{StatusCode, request::Parts},
+};
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde_json::Value;
+use teahouse_domain::{
+    Invalid,
+    ids::{TraceId, UserId},
+    roles::{Role, Roles},
+};
+use teahouse_runtime::logs::new_trace_id;
+use teahouse_store::Stamp;
+
+use crate::{Api, Problem, Result, auth::Identity};
+
+/// A signed-in user.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub user: UserId,
+    pub roles: Roles,
+    /// For whatever this request writes.
+    pub stamp: Stamp,
+}
+
+impl Caller {
+    pub fn require(&self, role: Role) -> Result<()> {
+        if self.roles.include(role) {
+            return Ok(());
+        }
+        let detail = format!("roles: this route needs `{}`", role.name());
+        Err(Problem::forbidden("role_required", detail))
+    }
+
+    pub fn as_viewer(&self) -> Viewer {
+        Viewer(Some(Identity { user: self.user.clone(), roles: self.roles.clone() }))
+    }
+}
+
+impl FromRequestParts<Api> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self> {
+        let Identity { user, roles } = parts.extensions.get().cloned().ok_or_else(|| {
+            Problem::unauthorized(
+                "token_required",
+                "Authorization: this route needs a bearer token",
+            )
+        })?;
+        let trace_id = parts.extensions.get::<TraceId>().cloned().unwrap_or_else(new_trace_id);
+        Ok(Self { user, roles, stamp: Stamp { changed_at: api.clock.now(), trace_id } })
+    }
+}
+
+/// Whoever is reading, signed in or not.
+#[derive(Debug, Clone)]
+pub struct Viewer(pub Option<Identity>);
+
+impl Viewer {
+    pub fn user(&self) -> Option<&UserId> {
+        self.0.as_ref().map(|identity| &identity.user)
+    }
+
+    pub fn is(&self, user: &UserId) -> bool {
+        self.user() == Some(user)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Viewer {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self(parts.extensions.get().cloned()))
+    }
+}
+
+/// The one ID in a path. A malformed one names nothing, and costs no read.
+pub struct Id<T>(pub T);
+
+impl<S: Send + Sync, T: std::str::FromStr<Err = Invalid>> FromRequestParts<S> for Id<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let invalid = |cause: String| Problem::not_found("invalid_id", format!("path: {cause}"));
+        let path = extract::Path::<String>::from_request_parts(parts, state).await;
+        let text = path.map_err(|rejection| invalid(rejection.body_text()))?.0;
+        text.parse().map(Self).map_err(|cause: Invalid| invalid(cause.detail))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        extract::Query::try_from_uri(&parts.uri)
+            .map(|query| Self(query.0))
+            .map_err(|rejection| Problem::bad_request("invalid_query", rejection.body_text()))
+    }
+}
+
+/// A JSON object, whatever `Content-Type` says.
+pub struct Body<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        typed(&json_object(request, state).await?).map(Self)
+    }
+}
+
+pub(crate) async fn json_object<S: Send + Sync>(request: Request, state: &S) -> Result<Value> {
+    let malformed =
+        |cause: String| Problem::bad_request("malformed_json", format!("body: {cause}"));
+    let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
+        match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => Problem::too_large(),
+            _ => malformed(rejection.body_text()),
+        }
+    })?;
+    let value: Value = serde_json::from_slice(&bytes)
+        .map_err(|error| malformed(format!("is not valid UTF-8 JSON: {error}")))?;
+    if !value.is_object() {
+        return Err(Invalid::new("invalid_field", "body: must be a JSON object").into());
+    }
+    Ok(value)
+}
+
+pub(crate) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error.path().to_string();
+        let field = if path == "." { "body" } else { &path };
+        // The cause quotes the offending value, which can be as long as the body.
+        let detail = format!("{field}: {}", error.inner()).chars().take(300).collect::<String>();
+        Invalid::new("invalid_field", detail).into()
+    })
+}
+
+/// For `PATCH` fields, with `#[serde(default)]`: absent is `None`, and null is `Some(None)`.
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}

@@ -1,0 +1,83 @@
+//! What the HTTP functions share: identity, errors, paging and the objects that they return.
+
+pub mod auth;
+pub mod creation;
+mod cursor;
+pub mod extract;
+mod gateway;
+mod jwks;
+mod middleware;
+pub mod paging;
+mod problem;
+pub mod views;
+mod visits;
+
+use std::sync::Arc;
+
+use axum::{Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
+use jiff::tz::TimeZone;
+use teahouse_domain::time::Day;
+use teahouse_runtime::{Clock, Host, logs};
+use teahouse_store::Store;
+use tower::ServiceExt;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::{auth::Verifier, cursor::CursorKey, visits::Visits};
+pub use crate::{
+    extract::{Caller, Viewer},
+    problem::{Problem, ProblemBody},
+};
+
+/// Room for the longest post with every character escaped, and below Lambda's 6 MB.
+pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// A function's routes, each registered together with its OpenAPI entry.
+pub type Routes = OpenApiRouter<Api>;
+
+/// The state of an HTTP function.
+pub type Api = Arc<Services>;
+
+pub struct Services {
+    pub store: Store,
+    pub clock: Clock,
+    zone: TimeZone,
+    verifier: Verifier,
+    cursors: CursorKey,
+    visits: Visits,
+}
+
+impl Services {
+    pub fn today(&self) -> Day {
+        Day::of(self.clock.now(), &self.zone)
+    }
+}
+
+/// `routes` with the behaviour that every route has.
+pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
+    let secret = host.required("JWT_SECRET")?;
+    let api = Arc::new(Services {
+        store: host.store()?,
+        clock: host.clock.clone(),
+        zone: host.time_zone()?,
+        verifier: Verifier::new(secret, host)?,
+        cursors: CursorKey::new(secret)?,
+        visits: Visits::default(),
+    });
+    let routes = Router::from(routes)
+        .fallback(async || Problem::no_route())
+        .layer(from_fn_with_state(api.clone(), middleware::identify))
+        .layer(axum::middleware::from_fn(middleware::trace))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .with_state(api);
+    // The path must be mended before it is routed, which a layer would be too late for.
+    Ok(Router::new().fallback_service(routes.map_request(gateway::restore_path)))
+}
+
+/// The `main` of an HTTP function.
+pub async fn serve(routes: Routes) -> anyhow::Result<()> {
+    logs::init("info", std::io::stdout);
+    let application = application(routes, &Host::from_environment().await)?;
+    lambda_http::run(application).await.map_err(anyhow::Error::from_boxed)
+}

@@ -1,0 +1,74 @@
+//! What happens around every handler.
+
+use std::time::Instant;
+
+use axum::{
+    Extension,
+    extract::{MatchedPath, Request, State},
+    http::{HeaderMap, HeaderValue, header},
+    middleware::Next,
+    response::Response,
+};
+use teahouse_domain::ids::TraceId;
+use teahouse_runtime::logs::new_trace_id;
+use teahouse_store::Stamp;
+
+use crate::{Api, Result, problem::Logged};
+
+/// Gives the request a trace ID, and logs one line for it.
+pub async fn trace(mut request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let trace_id = callers_trace_id(request.headers()).unwrap_or_else(new_trace_id);
+    let method = request.method().clone();
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    request.extensions_mut().insert(trace_id.clone());
+
+    let mut response = next.run(request).await;
+    if let Ok(value) = HeaderValue::from_str(trace_id.as_str()) {
+        response.headers_mut().insert("x-trace-id", value);
+    }
+    let (trace_id, method) = (trace_id.as_str(), method.as_str());
+    let (route, status) = (route.as_ref().map(MatchedPath::as_str), response.status().as_u16());
+    let problem = response.extensions().get::<Logged>();
+    let (code, ms) = (problem.map(|problem| problem.code), started.elapsed().as_millis());
+    let ms = u64::try_from(ms).unwrap_or(u64::MAX);
+    match problem.and_then(|problem| problem.cause.as_deref()) {
+        Some(error) => tracing::error!(trace_id, method, route, status, code, ms, error, "request"),
+        None => tracing::info!(trace_id, method, route, status, code, ms, "request"),
+    }
+    response
+}
+
+/// The trace ID of a W3C `traceparent` header.
+fn callers_trace_id(headers: &HeaderMap) -> Option<TraceId> {
+    headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?.parse().ok()
+}
+
+/// Checks the token if there is one, and records the user's first successful request of a day.
+pub async fn identify(
+    State(api): State<Api>,
+    Extension(trace_id): Extension<TraceId>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    let Some(authorization) = request.headers().get(header::AUTHORIZATION) else {
+        return Ok(next.run(request).await);
+    };
+    let identity = api.verifier.verify(authorization).await?;
+    let (user, today) = (identity.user.clone(), api.today());
+    request.extensions_mut().insert(identity);
+
+    let (response, unrecorded) = tokio::join!(next.run(request), api.unrecorded_visit(user, today));
+    if response.status().is_success() {
+        let stamp = Stamp { changed_at: api.clock.now(), trace_id };
+        let recorded = match unrecorded {
+            Ok(Some(visit)) => api.record_visit(visit, &stamp).await,
+            nothing_or_error => nothing_or_error.map(drop),
+        };
+        // The request has taken effect, so it must not fail now. The next one tries again.
+        if let Err(error) = recorded {
+            tracing::warn!(trace_id = stamp.trace_id.as_str(), %error, "visit not recorded");
+        }
+    }
+    Ok(response)
+}

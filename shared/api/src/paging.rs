@@ -1,0 +1,133 @@
+//! Fills a page from a list of IDs, some of which the reader may not see.
+
+use std::{collections::HashMap, hash::Hash, marker::PhantomData};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::{RawValue, to_raw_value};
+use teahouse_store::{Entry, Listing, Position, Slice};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{Problem, Result, Services};
+
+const DEFAULT_LIMIT: usize = 20;
+const MAX_LIMIT: usize = 100;
+/// Lambda answers with at most 6 MB, and escapes the body once more on the way.
+const MAX_PAGE_BYTES: usize = 2_000_000;
+/// Bounds what a run of hidden items can cost; the page then ends short, with a cursor.
+const MAX_READS: usize = 4;
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    /// The most items to return.
+    #[param(minimum = 1, maximum = 100, default = 20, nullable = false)]
+    limit: Option<usize>,
+    /// The `next_cursor` of the previous page.
+    #[param(nullable = false)]
+    cursor: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Page<T: ToSchema> {
+    #[schema(value_type = Vec<T>)]
+    items: Vec<Box<RawValue>>,
+    /// Only null means the end: a page can be short, or empty, and still have a successor.
+    #[schema(required)]
+    next_cursor: Option<String>,
+    #[serde(skip)]
+    item_type: PhantomData<T>,
+}
+
+/// A page in the making. `P` is a place in its list.
+pub struct Pager<'a, T, P = Position> {
+    api: &'a Services,
+    list: String,
+    limit: usize,
+    after: Option<P>,
+    items: Vec<Box<RawValue>>,
+    bytes: usize,
+    reads: usize,
+    closed: bool,
+    item_type: PhantomData<T>,
+}
+
+impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, P> {
+    /// `list` names the list and its order; only its own cursors are accepted.
+    pub fn new(api: &'a Services, list: String, query: &PageQuery) -> Result<Self> {
+        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
+        if !(1..=MAX_LIMIT).contains(&limit) {
+            let detail = format!("limit: must be between 1 and {MAX_LIMIT}");
+            return Err(Problem::bad_request("invalid_query", detail));
+        }
+        let cursor = query.cursor.as_deref().filter(|cursor| !cursor.is_empty());
+        let after = cursor.map(|cursor| api.cursors.open("cursor", &list, cursor)).transpose()?;
+        let (items, item_type) = (Vec::new(), PhantomData);
+        Ok(Self { api, list, limit, after, items, bytes: 0, reads: 0, closed: false, item_type })
+    }
+
+    /// The place after which the next slice begins; `None` at the start of the list.
+    pub fn after(&self) -> Option<&P> {
+        self.after.as_ref()
+    }
+
+    /// How many entries to read next, or `None` when the page is done.
+    pub fn wanted(&self) -> Option<usize> {
+        let open = !self.closed && self.items.len() < self.limit && self.reads < MAX_READS;
+        // Having met hidden items once, expect more.
+        let margin = self.reads * DEFAULT_LIMIT;
+        open.then(|| (self.limit - self.items.len() + margin).min(MAX_LIMIT))
+    }
+
+    /// Adds the entries of `slice` for which `view` has something to show.
+    pub fn take<V>(
+        &mut self,
+        slice: Slice<V, P>,
+        mut view: impl FnMut(V) -> Option<T>,
+    ) -> Result<()> {
+        self.reads += 1;
+        for Entry { position, value } in slice.entries {
+            if let Some(item) = view(value) {
+                let item = to_raw_value(&item).map_err(Problem::internal)?;
+                self.bytes += item.get().len();
+                let too_heavy = self.bytes > MAX_PAGE_BYTES && !self.items.is_empty();
+                if too_heavy || self.items.len() == self.limit {
+                    self.closed = true;
+                    return Ok(());
+                }
+                self.items.push(item);
+            }
+            self.after = Some(position);
+        }
+        self.closed = slice.resume_after.is_none();
+        self.after = slice.resume_after;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Page<T>> {
+        let cursor = self.after.map(|after| self.api.cursors.seal(&self.list, &after));
+        Ok(Page { items: self.items, next_cursor: cursor.transpose()?, item_type: PhantomData })
+    }
+}
+
+impl Services {
+    /// A page of `listing`, of which `views` loads the items that the reader may see.
+    pub async fn page<Id, T, F>(
+        &self,
+        listing: &Listing<Id>,
+        query: &PageQuery,
+        views: impl Fn(Vec<Id>) -> F,
+    ) -> Result<Page<T>>
+    where
+        Id: Clone + Eq + Hash,
+        T: Serialize + ToSchema,
+        F: Future<Output = Result<HashMap<Id, T>>>,
+    {
+        let mut pager = Pager::new(self, listing.name(), query)?;
+        while let Some(wanted) = pager.wanted() {
+            let slice = self.store.list(listing, pager.after(), wanted).await?;
+            let mut views = views(slice.values()).await?;
+            pager.take(slice, |id| views.remove(&id))?;
+        }
+        pager.finish()
+    }
+}

@@ -1,0 +1,129 @@
+//! Errors as `application/problem+json`. This is the one place that maps them to HTTP.
+
+use axum::{
+    Json,
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde::Serialize;
+use teahouse_domain::Invalid;
+use teahouse_store::StoreError;
+use utoipa::ToSchema;
+
+#[derive(Debug)]
+pub struct Problem {
+    status: StatusCode,
+    code: &'static str,
+    detail: String,
+    /// For the log, not for the client.
+    cause: Option<String>,
+}
+
+/// An error, in the form of RFC 9457.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
+pub struct ProblemBody {
+    title: &'static str,
+    status: u16,
+    /// A stable snake-case name.
+    code: &'static str,
+    /// Names the field and the cause.
+    detail: String,
+}
+
+/// What the request's log line says of its error. `detail` may quote user text, so it stays out.
+#[derive(Debug, Clone)]
+pub(crate) struct Logged {
+    pub code: &'static str,
+    pub cause: Option<String>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+        Self { status, code, detail: detail.into(), cause: None }
+    }
+
+    pub fn bad_request(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, code, detail)
+    }
+
+    pub fn unauthorized(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, code, detail)
+    }
+
+    pub fn forbidden(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, code, detail)
+    }
+
+    pub fn not_found(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, code, detail)
+    }
+
+    pub fn conflict(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::CONFLICT, code, detail)
+    }
+
+    pub fn no_route() -> Self {
+        Self::not_found("route_not_found", "no route has this method and path")
+    }
+
+    pub fn too_large() -> Self {
+        let detail = format!("body: is larger than {} bytes", crate::MAX_BODY_BYTES);
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail)
+    }
+
+    pub fn unavailable(cause: impl ToString) -> Self {
+        let detail = "a service behind the API is busy or down; try again";
+        let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail);
+        Self { cause: Some(cause.to_string()), ..problem }
+    }
+
+    pub fn internal(cause: impl ToString) -> Self {
+        let detail = "the request failed; the log has its trace ID";
+        let problem = Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail);
+        Self { cause: Some(cause.to_string()), ..problem }
+    }
+
+    /// The code and detail, if it was the request that was at fault.
+    pub fn into_refusal(self) -> Result<Invalid, Self> {
+        if self.status.is_client_error() {
+            Ok(Invalid::new(self.code, self.detail))
+        } else {
+            Err(self)
+        }
+    }
+}
+
+impl From<Invalid> for Problem {
+    fn from(invalid: Invalid) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, invalid.code, invalid.detail)
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        if error.is_transient() { Self::unavailable(error) } else { Self::internal(error) }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let Self { status, code, detail, cause } = self;
+        let title = status.canonical_reason().unwrap_or_default();
+        let body = ProblemBody { title, status: status.as_u16(), code, detail };
+        let mut response = (status, Json(body)).into_response();
+        let headers = response.headers_mut();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+        match status {
+            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
+                headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+            }
+            StatusCode::UNAUTHORIZED => {
+                headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            }
+            _ => {}
+        }
+        response.extensions_mut().insert(Logged { code, cause });
+        response
+    }
+}

@@ -1,0 +1,47 @@
+//! Sections as a viewer sees them.
+
+use serde::Serialize;
+use teahouse_domain::{
+    ids::{SectionId, UserId},
+    roles::Role,
+    section::{Section, WhoMayPost},
+};
+use utoipa::ToSchema;
+
+use crate::{Problem, Viewer};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Section)]
+pub struct SectionView {
+    id: SectionId,
+    name: String,
+    #[schema(required)]
+    description: Option<String>,
+    who_may_post: WhoMayPost,
+    /// Whether the viewer may post here.
+    can_post: bool,
+    /// Users who may post whatever `who_may_post` says. Shown to operators only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    publishers: Option<Vec<UserId>>,
+}
+
+impl SectionView {
+    pub fn new(section: Section, viewer: &Viewer) -> Self {
+        let viewer = viewer.0.as_ref();
+        let is_operator = viewer.is_some_and(|viewer| viewer.roles.include(Role::Operator));
+        Self {
+            can_post: viewer
+                .is_some_and(|viewer| section.accepts_posts_from(&viewer.user, &viewer.roles)),
+            publishers: is_operator.then_some(section.publishers),
+            id: section.id,
+            name: section.name,
+            description: section.description,
+            who_may_post: section.who_may_post,
+        }
+    }
+}
+
+pub fn section_not_found(id: &SectionId) -> Problem {
+    Problem::not_found("section_not_found", format!("section: there is no section `{id}`"))
+}

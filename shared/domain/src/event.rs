@@ -1,0 +1,139 @@
+//! Domain events, and the pure rule that derives one from a change to a fact.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    account::Visit,
+    comment::{Comment, CommentHead},
+    content::{Content, Status},
+    ids::{CommentId, PostId, TraceId},
+    post::{Post, PostHead},
+    relation::{Follow, FollowHead, Like, LikeHead},
+};
+
+/// The `detail` of an event on the bus. It carries IDs, never user text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The fact's key and version: the same in every delivery.
+    pub id: String,
+    /// Orders the events of one fact.
+    pub version: u64,
+    pub at: Timestamp,
+    pub trace_id: TraceId,
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "data")]
+pub enum Change {
+    #[serde(rename = "post.submitted")]
+    PostSubmitted { id: PostId, revision: u32 },
+    #[serde(rename = "post.published")]
+    PostPublished(PostHead),
+    #[serde(rename = "post.removed")]
+    PostRemoved(PostHead),
+    #[serde(rename = "comment.submitted")]
+    CommentSubmitted { id: CommentId, revision: u32 },
+    #[serde(rename = "comment.published")]
+    CommentPublished(CommentHead),
+    #[serde(rename = "comment.removed")]
+    CommentRemoved(CommentHead),
+    #[serde(rename = "like.added")]
+    LikeAdded(LikeHead),
+    #[serde(rename = "like.removed")]
+    LikeRemoved(LikeHead),
+    #[serde(rename = "follow.added")]
+    FollowAdded(FollowHead),
+    #[serde(rename = "follow.removed")]
+    FollowRemoved(FollowHead),
+    #[serde(rename = "user.visited")]
+    UserVisited(Visit),
+}
+
+impl Change {
+    /// The event's `detail-type`, on which the bus's rules match.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::PostSubmitted { .. } => "post.submitted",
+            Self::PostPublished(_) => "post.published",
+            Self::PostRemoved(_) => "post.removed",
+            Self::CommentSubmitted { .. } => "comment.submitted",
+            Self::CommentPublished(_) => "comment.published",
+            Self::CommentRemoved(_) => "comment.removed",
+            Self::LikeAdded(_) => "like.added",
+            Self::LikeRemoved(_) => "like.removed",
+            Self::FollowAdded(_) => "follow.added",
+            Self::FollowRemoved(_) => "follow.removed",
+            Self::UserVisited(_) => "user.visited",
+        }
+    }
+}
+
+/// A fact whose changes others need to hear of.
+pub trait Announced: Sized {
+    fn change(old: Option<Self>, new: Self) -> Option<Change>;
+}
+
+enum Transition {
+    Submitted(u32),
+    Published,
+    Removed,
+}
+
+fn transition<B: PartialEq>(old: Option<&Content<B>>, new: &Content<B>) -> Option<Transition> {
+    match (old.is_some_and(Content::is_published), new.is_published()) {
+        (false, true) => Some(Transition::Published),
+        (true, false) => Some(Transition::Removed),
+        // What is imported already hidden may still have to hold its replies' place.
+        (false, false) if old.is_none() && new.status() != Status::Pending => {
+            Some(Transition::Removed)
+        }
+        _ => new
+            .revision_to_screen()
+            .filter(|revision| old.and_then(Content::revision_to_screen) != Some(*revision))
+            .map(Transition::Submitted),
+    }
+}
+
+impl Announced for Post {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        Some(match transition(old.as_ref().map(|post| &post.content), &new.content)? {
+            Transition::Submitted(revision) => Change::PostSubmitted { id: new.head.id, revision },
+            Transition::Published => Change::PostPublished(new.head),
+            Transition::Removed => Change::PostRemoved(new.head),
+        })
+    }
+}
+
+impl Announced for Comment {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let id = new.head.id;
+        Some(match transition(old.as_ref().map(|comment| &comment.content), &new.content)? {
+            Transition::Submitted(revision) => Change::CommentSubmitted { id, revision },
+            Transition::Published => Change::CommentPublished(new.head),
+            Transition::Removed => Change::CommentRemoved(new.head),
+        })
+    }
+}
+
+impl Announced for Like {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let announce = if new.active { Change::LikeAdded } else { Change::LikeRemoved };
+        (old.is_some_and(|like| like.active) != new.active).then(|| announce(new.head))
+    }
+}
+
+impl Announced for Follow {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let announce = if new.active { Change::FollowAdded } else { Change::FollowRemoved };
+        (old.is_some_and(|follow| follow.active) != new.active).then(|| announce(new.head))
+    }
+}
+
+impl Announced for Visit {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        old.is_none().then_some(Change::UserVisited(new))
+    }
+}

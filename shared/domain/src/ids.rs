@@ -1,0 +1,210 @@
+//! Typed identifiers. Each is checked when it is made, so holding one proves it well formed.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::Invalid;
+
+/// Serialises a type as its `Display` form and parses it back with `FromStr`.
+macro_rules! serde_as_string {
+    ($name:ident) => {
+        impl Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                String::schema()
+            }
+        }
+
+        impl utoipa::ToSchema for $name {}
+    };
+}
+
+/// An identifier that people or host apps choose.
+macro_rules! named_id {
+    ($(#[$doc:meta])* $name:ident, $is_valid:expr, $rule:literal) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Invalid;
+
+            fn from_str(text: &str) -> Result<Self, Invalid> {
+                if $is_valid(text) {
+                    Ok(Self(text.to_owned()))
+                } else {
+                    Err(Invalid::new("invalid_id", $rule))
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+
+        serde_as_string!($name);
+    };
+}
+
+/// An identifier that Teahouse derives, so that a repeated request names the same item.
+macro_rules! derived_id {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal, $rule:literal) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub [u8; ID_BYTES]);
+
+        impl $name {
+            /// The ID of what `author` creates under an idempotency key.
+            pub fn for_request(author: &UserId, key: &str) -> Self {
+                Self(digest(&[$prefix, "request", author.as_str(), key]))
+            }
+
+            /// The ID of what another system knows as `external_id`.
+            pub fn for_external(external_id: &ExternalId) -> Self {
+                Self(digest(&[$prefix, "external", external_id.as_str()]))
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Invalid;
+
+            fn from_str(text: &str) -> Result<Self, Invalid> {
+                text.strip_prefix($prefix)
+                    .and_then(|digits| hex::FromHex::from_hex(digits).ok())
+                    .map(Self)
+                    .ok_or_else(|| Invalid::new("invalid_id", $rule))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, hex::encode(self.0))
+            }
+        }
+
+        serde_as_string!($name);
+    };
+}
+
+/// 96 bits make a collision negligible and keep a hot list of 1,000 within 20 KB.
+pub const ID_BYTES: usize = 12;
+
+/// Hashes `parts` with their lengths, so that no two lists give the same input.
+fn digest(parts: &[&str]) -> [u8; ID_BYTES] {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(format!("{}:{part}", part.len()));
+    }
+    let mut id = [0; ID_BYTES];
+    id.iter_mut().zip(hasher.finalize()).for_each(|(slot, byte)| *slot = byte);
+    id
+}
+
+/// A short hash that tells whether two requests asked for the same thing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    pub fn of(parts: &[&str]) -> Self {
+        Self(hex::encode(digest(parts)))
+    }
+}
+
+fn is_user_id(text: &str) -> bool {
+    // User IDs travel in SQS messages, which refuse these two non-characters.
+    (1..=128).contains(&text.len()) && !text.contains(['\u{FFFE}', '\u{FFFF}'])
+}
+
+fn is_slug(text: &str) -> bool {
+    (1..=64).contains(&text.len())
+        && text.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
+}
+
+fn is_external_id(text: &str) -> bool {
+    (1..=512).contains(&text.len())
+}
+
+fn is_trace_id(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+named_id!(
+    /// The `sub` of the host app's tokens.
+    UserId,
+    is_user_id,
+    "a user ID has 1 to 128 bytes, without U+FFFE or U+FFFF"
+);
+named_id!(SectionId, is_slug, "a section ID has 1 to 64 bytes of letters, digits, `-` and `_`");
+named_id!(
+    /// A sub-forum of one thread.
+    CircleId,
+    is_slug,
+    "a circle has 1 to 64 bytes of letters, digits, `-` and `_`"
+);
+named_id!(
+    /// What another system calls a post or comment.
+    ExternalId,
+    is_external_id,
+    "an external ID has 1 to 512 bytes"
+);
+named_id!(
+    /// Ties the log lines of one request to those of every worker that it sets off.
+    TraceId,
+    is_trace_id,
+    "a trace ID has 32 hexadecimal digits"
+);
+derived_id!(PostId, "p_", "not a post ID");
+derived_id!(CommentId, "c_", "not a comment ID");
+
+impl From<u128> for TraceId {
+    fn from(random: u128) -> Self {
+        Self(format!("{random:032x}"))
+    }
+}
+
+/// Something that can be liked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Post(PostId),
+    Comment(CommentId),
+}
+
+impl FromStr for Target {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        text.parse().map(Self::Post).or_else(|_| text.parse().map(Self::Comment))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Post(id) => id.fmt(f),
+            Self::Comment(id) => id.fmt(f),
+        }
+    }
+}
+
+serde_as_string!(Target);

@@ -1,0 +1,35 @@
+//! The rules of Teahouse. Nothing here performs I/O or reads a clock.
+
+pub mod account;
+pub mod comment;
+pub mod content;
+pub mod event;
+pub mod ids;
+pub mod import;
+pub mod levels;
+pub mod markdown;
+pub mod points;
+pub mod post;
+pub mod ranking;
+pub mod relation;
+pub mod roles;
+pub mod section;
+pub mod tally;
+pub mod text;
+pub mod time;
+
+/// Input that breaks a rule.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{detail}")]
+pub struct Invalid {
+    /// A stable snake-case name that clients may match on.
+    pub code: &'static str,
+    /// Names the field and the cause.
+    pub detail: String,
+}
+
+impl Invalid {
+    pub fn new(code: &'static str, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into() }
+    }
+}

@@ -1,0 +1,63 @@
+//! Markdown to sanitised HTML.
+
+use std::{fmt, sync::LazyLock};
+
+use comrak::{Arena, Options, arena_tree::NodeEdge};
+
+use crate::Invalid;
+
+/// The sanitiser's time grows with the square of the depth.
+pub const MAX_NESTING: usize = 64;
+/// Tables and link references let short text expand a great deal.
+pub const MAX_HTML_BYTES: usize = 1_200_000;
+
+static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+    let mut builder = ammonia::Builder::default();
+    builder.link_rel(Some("nofollow noopener noreferrer ugc"));
+    builder
+});
+
+fn options() -> Options<'static> {
+    let mut options = Options::default();
+    options.extension.autolink = true;
+    options.extension.cjk_friendly_emphasis = true;
+    options.extension.strikethrough = true;
+    options.extension.table = true;
+    // Tags that a user types are shown as typed, not dropped.
+    options.render.escape = true;
+    options
+}
+
+/// Renders text that passed [`check`].
+pub fn render(text: &str) -> String {
+    SANITISER.clean(&comrak::markdown_to_html(text, &options())).to_string()
+}
+
+/// Refuses text that would be costly to render, which happens on every read.
+pub fn check(field: &str, text: &str) -> Result<(), Invalid> {
+    let refuse = |cause: String| Invalid::new("markdown_too_complex", format!("{field}: {cause}"));
+    let (arena, options) = (Arena::new(), options());
+    let document = comrak::parse_document(&arena, text, &options);
+    let mut depth = 0;
+    for edge in document.traverse() {
+        match edge {
+            NodeEdge::Start(_) if depth > MAX_NESTING => {
+                return Err(refuse(format!("Markdown is nested more than {MAX_NESTING} deep")));
+            }
+            NodeEdge::Start(_) => depth += 1,
+            NodeEdge::End(_) => depth -= 1,
+        }
+    }
+    comrak::format_html(document, &options, &mut Allowance(MAX_HTML_BYTES))
+        .map_err(|_| refuse(format!("Markdown gives more than {MAX_HTML_BYTES} bytes of HTML")))
+}
+
+/// Discards what is written, and fails once the allowance is spent.
+struct Allowance(usize);
+
+impl fmt::Write for Allowance {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 = self.0.checked_sub(text.len()).ok_or(fmt::Error)?;
+        Ok(())
+    }
+}

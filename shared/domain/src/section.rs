@@ -1,0 +1,59 @@
+//! Sections, and who may post in them.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Invalid,
+    ids::{SectionId, UserId},
+    roles::{Role, Roles},
+    text,
+};
+
+pub const MAX_PUBLISHERS: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub id: SectionId,
+    pub name: String,
+    pub description: Option<String>,
+    pub who_may_post: WhoMayPost,
+    /// Users who may post whatever `who_may_post` says.
+    pub publishers: Vec<UserId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WhoMayPost {
+    Everyone,
+    Moderators,
+    Operators,
+}
+
+impl Section {
+    pub fn open_to_all(id: SectionId, name: String) -> Self {
+        Self { id, name, description: None, who_may_post: WhoMayPost::Everyone, publishers: vec![] }
+    }
+
+    pub fn accepts_posts_from(&self, user: &UserId, roles: &Roles) -> bool {
+        self.publishers.contains(user)
+            || match self.who_may_post {
+                WhoMayPost::Everyone => true,
+                WhoMayPost::Moderators => roles.include(Role::Moderator),
+                WhoMayPost::Operators => roles.include(Role::Operator),
+            }
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        text::NAME.require("name", &self.name)?;
+        if let Some(description) = &self.description {
+            text::DESCRIPTION.check("description", description)?;
+        }
+        if self.publishers.len() > MAX_PUBLISHERS {
+            let count = self.publishers.len();
+            let detail = format!("publishers: has {count}; the limit is {MAX_PUBLISHERS}");
+            return Err(Invalid::new("too_many_publishers", detail));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Exact counting: what an event asks for, minus what its fact's marker says was applied.
+
+use jiff::{Timestamp, tz::TimeZone};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    comment::CommentHead,
+    content::Origin,
+    event::{Change, Event},
+    ids::{CommentId, PostId, Target, UserId},
+    points::{Action, Booking},
+    post::PostHead,
+    relation::{FollowHead, LikeHead},
+    time::Day,
+};
+
+/// A fact that counts towards something while it is active.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Subject {
+    Post(PostHead),
+    Comment(CommentHead),
+    Like(LikeHead),
+    Follow(FollowHead),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum SubjectId {
+    Post(PostId),
+    Comment(CommentId),
+    Like(UserId, Target),
+    Follow(UserId, UserId),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Counter {
+    Likes(Target),
+    Comments(PostId),
+    Replies(CommentId),
+    Followers(UserId),
+    Following(UserId),
+}
+
+impl Subject {
+    pub fn id(&self) -> SubjectId {
+        match self {
+            Self::Post(post) => SubjectId::Post(post.id),
+            Self::Comment(comment) => SubjectId::Comment(comment.id),
+            Self::Like(like) => SubjectId::Like(like.user.clone(), like.target),
+            Self::Follow(it) => SubjectId::Follow(it.follower.clone(), it.followed.clone()),
+        }
+    }
+
+    fn birth(&self) -> (Timestamp, Origin) {
+        match self {
+            Self::Post(post) => (post.created_at, post.origin),
+            Self::Comment(comment) => (comment.created_at, comment.origin),
+            Self::Like(like) => (like.created_at, like.origin),
+            Self::Follow(follow) => (follow.created_at, follow.origin),
+        }
+    }
+
+    fn counters(&self) -> Vec<Counter> {
+        match self {
+            Self::Post(_) => vec![],
+            Self::Comment(comment) => [Counter::Comments(comment.post_id)]
+                .into_iter()
+                .chain(comment.parent_id.map(Counter::Replies))
+                .collect(),
+            Self::Like(like) => vec![Counter::Likes(like.target)],
+            Self::Follow(follow) => vec![
+                Counter::Followers(follow.followed.clone()),
+                Counter::Following(follow.follower.clone()),
+            ],
+        }
+    }
+
+    fn awards(&self) -> Vec<(&UserId, Action)> {
+        let (actor, own, received) = match self {
+            Self::Post(it) => (&it.author, Some(Action::Post), None),
+            Self::Comment(it) => {
+                (&it.author, Some(Action::Comment), Some((&it.recipient, Action::CommentReceived)))
+            }
+            Self::Like(it) => (&it.user, None, Some((&it.recipient, Action::LikeReceived))),
+            Self::Follow(it) => (&it.follower, None, Some((&it.followed, Action::Followed))),
+        };
+        let from_others = received.filter(|(recipient, _)| *recipient != actor);
+        own.map(|action| (actor, action)).into_iter().chain(from_others).collect()
+    }
+}
+
+/// The last version of a fact that was counted. It is kept for good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Marker {
+    pub version: u64,
+    pub active: bool,
+    /// The day to which the fact's awards belong, fixed even if the time zone changes.
+    pub day: Day,
+}
+
+/// The state in which one version of a fact wants to be counted.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Claim {
+    pub subject: Subject,
+    pub version: u64,
+    pub active: bool,
+    pub at: Timestamp,
+}
+
+/// Changes that must be committed together, and only while the marker is still `before`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Step {
+    pub subject: Subject,
+    pub before: Option<Marker>,
+    pub after: Marker,
+    pub counts: Vec<(Counter, i64)>,
+    pub bookings: Vec<Booking>,
+}
+
+impl Claim {
+    pub fn of(event: &Event) -> Option<Self> {
+        let (subject, active) = match event.change.clone() {
+            Change::PostPublished(post) => (Subject::Post(post), true),
+            Change::PostRemoved(post) => (Subject::Post(post), false),
+            Change::CommentPublished(comment) => (Subject::Comment(comment), true),
+            Change::CommentRemoved(comment) => (Subject::Comment(comment), false),
+            Change::LikeAdded(like) => (Subject::Like(like), true),
+            Change::LikeRemoved(like) => (Subject::Like(like), false),
+            Change::FollowAdded(follow) => (Subject::Follow(follow), true),
+            Change::FollowRemoved(follow) => (Subject::Follow(follow), false),
+            Change::PostSubmitted { .. }
+            | Change::CommentSubmitted { .. }
+            | Change::UserVisited(_) => return None,
+        };
+        Some(Self { subject, version: event.version, active, at: event.at })
+    }
+
+    /// `None` if this version, or a later one, has been counted.
+    pub fn step(&self, before: Option<Marker>, zone: &TimeZone) -> Option<Step> {
+        if before.is_some_and(|marker| marker.version >= self.version) {
+            return None;
+        }
+        let (created_at, origin) = self.subject.birth();
+        let first_day = before.map_or_else(|| Day::of(created_at, zone), |marker| marker.day);
+        let change_day = Day::of(self.at, zone).max(first_day);
+        let delta = i64::from(self.active) - i64::from(before.is_some_and(|marker| marker.active));
+        let postings = match before {
+            None if self.active => vec![(first_day, 1)],
+            // A reversal overtook its award: book both, as if they had come in order.
+            None if change_day > first_day => vec![(first_day, 1), (change_day, -1)],
+            Some(_) if delta != 0 => vec![(change_day, delta)],
+            _ => vec![],
+        };
+        let awards = self.subject.awards().into_iter().filter(|_| origin.earns_points());
+        let bookings = awards.flat_map(|(user, action)| {
+            postings.iter().map(move |&(booked_on, count)| Booking {
+                user: user.clone(),
+                action,
+                earned_on: first_day,
+                booked_on,
+                count,
+            })
+        });
+        let counters = self.subject.counters().into_iter().filter(|_| delta != 0);
+        Some(Step {
+            subject: self.subject.clone(),
+            before,
+            after: Marker { version: self.version, active: self.active, day: first_day },
+            counts: counters.map(|counter| (counter, delta)).collect(),
+            bookings: bookings.collect(),
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Limits on what users type.
+
+use unicode_segmentation::UnicodeSegmentation;
+use url::Url;
+
+use crate::Invalid;
+
+/// Length as readers count it, with a byte cap because one grapheme can be any size.
+#[derive(Debug, Clone, Copy)]
+pub struct TextLimit {
+    pub graphemes: usize,
+    pub bytes: usize,
+}
+
+/// The byte caps let a published revision and an edit share one 400 KB item.
+pub const POST_TEXT: TextLimit = TextLimit { graphemes: 50_000, bytes: 180_000 };
+pub const COMMENT_TEXT: TextLimit = TextLimit { graphemes: 30_000, bytes: 180_000 };
+pub const TITLE: TextLimit = TextLimit { graphemes: 300, bytes: 3_000 };
+pub const NAME: TextLimit = TextLimit { graphemes: 80, bytes: 800 };
+pub const DESCRIPTION: TextLimit = TextLimit { graphemes: 500, bytes: 2_000 };
+
+pub const MAX_URL_BYTES: usize = 1_024;
+
+impl TextLimit {
+    /// Accepts blank text.
+    pub fn check(self, field: &str, text: &str) -> Result<(), Invalid> {
+        let too_long = |size: usize, unit: &str, limit: usize| {
+            let detail = format!("{field}: has {size} {unit}; the limit is {limit}");
+            Err(Invalid::new("text_too_long", detail))
+        };
+        if text.len() > self.bytes {
+            return too_long(text.len(), "bytes", self.bytes);
+        }
+        if text.len() > self.graphemes {
+            let graphemes = text.graphemes(true).count();
+            if graphemes > self.graphemes {
+                return too_long(graphemes, "graphemes", self.graphemes);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn require(self, field: &str, text: &str) -> Result<(), Invalid> {
+        if is_blank(text) {
+            return Err(Invalid::new("empty_text", format!("{field}: must not be empty")));
+        }
+        self.check(field, text)
+    }
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.trim().is_empty()
+}
+
+/// Clients put these URLs into pages, so no other scheme is let in.
+pub fn check_web_url(field: &str, url: &str) -> Result<(), Invalid> {
+    let invalid = |cause: &str| Err(Invalid::new("invalid_url", format!("{field}: {cause}")));
+    if url.len() > MAX_URL_BYTES {
+        return invalid(&format!("has {} bytes; the limit is {MAX_URL_BYTES}", url.len()));
+    }
+    match Url::parse(url) {
+        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => Ok(()),
+        _ => invalid("must be an absolute http or https URL"),
+    }
+}

@@ -1,0 +1,67 @@
+//! A function's surroundings: its variables, AWS configuration and clock.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::{Context, Result};
+use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
+use jiff::tz::TimeZone;
+use teahouse_store::{Store, TableNames};
+
+use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue};
+
+/// Lambda fills this from the process; the local runner fills it from the template.
+pub struct Host {
+    pub variables: HashMap<String, String>,
+    pub sdk: SdkConfig,
+    pub clock: Clock,
+}
+
+/// The SDK would wait five minutes for a reply, far longer than any function lives.
+pub fn sdk_timeouts() -> TimeoutConfig {
+    TimeoutConfig::builder()
+        .operation_attempt_timeout(Duration::from_secs(3))
+        .operation_timeout(Duration::from_secs(8))
+        .build()
+}
+
+impl Host {
+    pub async fn from_environment() -> Self {
+        let variables: HashMap<String, String> = std::env::vars().collect();
+        let loader = aws_config::defaults(BehaviorVersion::latest()).timeout_config(sdk_timeouts());
+        let clock_file = variables.get(CLOCK_FILE_VARIABLE);
+        let clock = clock_file.map_or(Clock::System, |path| Clock::ShiftedByFile(path.into()));
+        Self { variables, sdk: loader.load().await, clock }
+    }
+
+    /// A template parameter left empty counts as unset.
+    pub fn optional(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn required(&self, name: &str) -> Result<&str> {
+        self.optional(name).with_context(|| format!("the variable {name} is not set"))
+    }
+
+    pub fn time_zone(&self) -> Result<TimeZone> {
+        let name = self.required("TIME_ZONE")?;
+        TimeZone::get(name).with_context(|| format!("`{name}` is not an IANA time zone"))
+    }
+
+    pub fn store(&self) -> Result<Store> {
+        let tables = TableNames {
+            facts: self.required("FACTS_TABLE")?.to_owned(),
+            reactions: self.required("REACTIONS_TABLE")?.to_owned(),
+            views: self.required("VIEWS_TABLE")?.to_owned(),
+            reaction_views: self.required("REACTION_VIEWS_TABLE")?.to_owned(),
+        };
+        Ok(Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), tables))
+    }
+
+    pub fn queue(&self, url_variable: &str) -> Result<JobQueue> {
+        Ok(JobQueue::new(&self.sdk, self.required(url_variable)?))
+    }
+
+    pub fn bus(&self) -> Result<Bus> {
+        Ok(Bus::new(&self.sdk, self.required("EVENT_BUS")?))
+    }
+}

@@ -1,0 +1,47 @@
+//! What every function needs from Lambda and its neighbours: settings, a clock, logs, queues
+//! and the bus.
+
+pub mod batch;
+mod bus;
+mod clock;
+mod host;
+pub mod logs;
+mod queue;
+
+use lambda_runtime::{LambdaEvent, service_fn};
+use serde::{Serialize, de::DeserializeOwned};
+
+pub use crate::{
+    bus::Bus,
+    clock::{CLOCK_FILE_VARIABLE, Clock},
+    host::{Host, sdk_timeouts},
+    queue::JobQueue,
+};
+
+/// A function that a queue or a stream triggers.
+pub trait Worker: Sized + Send + Sync + 'static {
+    type Batch: DeserializeOwned + Send;
+    /// Names the records that failed. A worker never fails its batch as a whole.
+    type Failures: Serialize;
+
+    fn new(host: &Host) -> anyhow::Result<Self>;
+
+    fn handle(&self, batch: Self::Batch) -> impl Future<Output = Self::Failures> + Send;
+}
+
+/// The `main` of a worker.
+pub async fn serve<W: Worker>() -> anyhow::Result<()> {
+    logs::init("info", std::io::stdout);
+    let worker = &W::new(&Host::from_environment().await)?;
+    let handler = service_fn(|event: LambdaEvent<W::Batch>| async move {
+        Ok::<_, lambda_runtime::Error>(worker.handle(event.payload).await)
+    });
+    lambda_runtime::run(handler).await.map_err(anyhow::Error::from_boxed)
+}
+
+/// Pauses before resending the entries that a batch call did not take.
+fn resend_pauses() -> impl Iterator<Item = std::time::Duration> {
+    use backon::BackoffBuilder;
+    let first = std::time::Duration::from_millis(25);
+    backon::ExponentialBuilder::new().with_jitter().with_min_delay(first).with_max_times(5).build()
+}

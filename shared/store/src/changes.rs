@@ -1,0 +1,43 @@
+//! Stream images to domain events.
+
+use teahouse_domain::{
+    account::Visit,
+    comment::Comment,
+    event::{Announced, Change, Event},
+    post::Post,
+    relation::{Follow, Like},
+};
+
+use crate::{
+    Record, Result,
+    facts::Envelope,
+    item::{Item, TYPE, decode, string_at},
+    keys::{PK, SK},
+};
+
+/// The event, if any, for one stream record. An absent image is an empty item.
+pub fn event_from_images(
+    old: serde_dynamo::Item,
+    new: serde_dynamo::Item,
+) -> Result<Option<Event>> {
+    let (old, new): (Item, Item) = (old.into(), new.into());
+    let change = match string_at(&new, TYPE) {
+        Some(Post::TYPE) => change::<Post>(old, &new)?,
+        Some(Comment::TYPE) => change::<Comment>(old, &new)?,
+        Some(Like::TYPE) => change::<Like>(old, &new)?,
+        Some(Follow::TYPE) => change::<Follow>(old, &new)?,
+        Some(Visit::TYPE) => change::<Visit>(old, &new)?,
+        _ => None,
+    };
+    let Some(change) = change else { return Ok(None) };
+    let [pk, sk] = [PK, SK].map(|name| string_at(&new, name).unwrap_or_default().to_owned());
+    let Envelope { version, stamp } = decode("fact", new)?;
+    // Both halves of a follow's key are user IDs; the length keeps them apart.
+    let id = format!("{}:{pk}/{sk}@{version}", pk.len());
+    Ok(Some(Event { id, version, at: stamp.changed_at, trace_id: stamp.trace_id, change }))
+}
+
+fn change<T: Record + Announced>(old: Item, new: &Item) -> Result<Option<Change>> {
+    let old = (!old.is_empty()).then(|| decode(T::TYPE, old)).transpose()?;
+    Ok(T::change(old, decode(T::TYPE, new.clone())?))
+}

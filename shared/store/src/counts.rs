@@ -1,0 +1,57 @@
+//! The counts that `tally` keeps beside each post, comment and user.
+
+use serde::Deserialize;
+use teahouse_domain::{
+    ids::{CommentId, PostId, UserId},
+    time::Day,
+};
+
+use crate::{facts::record, keys};
+
+pub(crate) const LIKES: &str = "likes";
+pub(crate) const COMMENTS: &str = "comments";
+pub(crate) const REPLIES: &str = "replies";
+pub(crate) const TOMBSTONES: &str = "tombstones";
+pub(crate) const FOLLOWERS: &str = "followers";
+pub(crate) const FOLLOWING: &str = "following";
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct PostCounts {
+    pub likes: i64,
+    /// Published comments at any depth.
+    pub comments: i64,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct CommentCounts {
+    pub likes: i64,
+    /// Published direct replies.
+    pub replies: i64,
+    /// Direct replies that stand as tombstones.
+    pub tombstones: i64,
+}
+
+impl CommentCounts {
+    /// Whether anything published hangs below the comment, at any depth.
+    pub fn leads_to_replies(&self) -> bool {
+        self.replies + self.tombstones > 0
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct UserCounts {
+    pub followers: i64,
+    pub following: i64,
+    /// Points of the days up to `settled_through`.
+    pub points: i64,
+    pub settled_through: Option<Day>,
+    /// How often the balance has been written: the guard of the next write.
+    pub(crate) settlements: Option<u64>,
+}
+
+record!(PostCounts, "post_counts", |id: PostId| keys::post(*id).derived());
+record!(CommentCounts, "comment_counts", |id: CommentId| keys::comment(*id).derived());
+record!(UserCounts, "user_counts", |user: UserId| keys::account(user).derived());

@@ -1,0 +1,213 @@
+//! Changes to one row, gathered into one update: a transaction may name a row only once.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use aws_sdk_dynamodb::{
+    operation::{transact_write_items::TransactWriteItemsError, update_item::UpdateItemError},
+    types::{AttributeValue, TransactWriteItem, Update},
+};
+use futures::FutureExt;
+
+use crate::{
+    Commit, Result, Store, StoreError,
+    error::Pace,
+    item::{CURRENT_FORMAT, FORMAT, Item, TYPE, number, string},
+    keys::Key,
+};
+
+#[derive(Debug, Clone)]
+enum Guard {
+    Absent,
+    Equals(AttributeValue),
+    AbsentOrBelow(AttributeValue),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Edit {
+    sets: BTreeMap<String, AttributeValue>,
+    removals: BTreeSet<String>,
+    sums: BTreeMap<String, i64>,
+    unions: BTreeMap<String, BTreeSet<String>>,
+    guards: BTreeMap<String, Guard>,
+}
+
+impl Edit {
+    pub fn of(kind: &'static str) -> Self {
+        let tags = [(TYPE.to_owned(), string(kind)), (FORMAT.to_owned(), number(CURRENT_FORMAT))];
+        Self {
+            sets: tags.into(),
+            removals: BTreeSet::new(),
+            sums: BTreeMap::new(),
+            unions: BTreeMap::new(),
+            guards: BTreeMap::new(),
+        }
+    }
+
+    pub fn set(mut self, name: &str, value: AttributeValue) -> Self {
+        self.sets.insert(name.to_owned(), value);
+        self
+    }
+
+    pub fn remove(mut self, name: &str) -> Self {
+        self.removals.insert(name.to_owned());
+        self
+    }
+
+    /// Not idempotent: the same write, or its transaction, needs a guard.
+    pub fn add(mut self, name: &str, delta: i64) -> Self {
+        *self.sums.entry(name.to_owned()).or_default() += delta;
+        self
+    }
+
+    pub fn add_to_set(mut self, name: &str, member: String) -> Self {
+        self.unions.entry(name.to_owned()).or_default().insert(member);
+        self
+    }
+
+    /// Applies only while `name` has the value that was read; `None` means absent.
+    pub fn if_still(mut self, name: &str, value: Option<AttributeValue>) -> Self {
+        self.guards.insert(name.to_owned(), value.map_or(Guard::Absent, Guard::Equals));
+        self
+    }
+
+    /// Sets `name`, and applies only if that raises it.
+    pub fn advance(mut self, name: &str, value: AttributeValue) -> Self {
+        self.guards.insert(name.to_owned(), Guard::AbsentOrBelow(value.clone()));
+        self.set(name, value)
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.sets.extend(other.sets);
+        self.removals.extend(other.removals);
+        self.guards.extend(other.guards);
+        for (name, delta) in other.sums {
+            *self.sums.entry(name).or_default() += delta;
+        }
+        for (name, members) in other.unions {
+            self.unions.entry(name).or_default().extend(members);
+        }
+    }
+
+    fn expressions(self) -> Expressions {
+        let mut out = Expressions::default();
+        let (mut sets, mut removals, mut adds, mut guards) = (vec![], vec![], vec![], vec![]);
+        for (name, value) in self.sets {
+            sets.push(format!("{} = {}", out.name(name), out.value(value)));
+        }
+        for name in self.removals {
+            removals.push(out.name(name));
+        }
+        for (name, delta) in self.sums {
+            adds.push(format!("{} {}", out.name(name), out.value(number(delta))));
+        }
+        for (name, members) in self.unions {
+            let members = AttributeValue::Ss(members.into_iter().collect());
+            adds.push(format!("{} {}", out.name(name), out.value(members)));
+        }
+        for (name, guard) in self.guards {
+            let name = out.name(name);
+            guards.push(match guard {
+                Guard::Absent => format!("attribute_not_exists({name})"),
+                Guard::Equals(value) => format!("{name} = {}", out.value(value)),
+                Guard::AbsentOrBelow(value) => {
+                    format!("(attribute_not_exists({name}) OR {name} < {})", out.value(value))
+                }
+            });
+        }
+        for (verb, parts) in [("SET", sets), ("REMOVE", removals), ("ADD", adds)] {
+            if !parts.is_empty() {
+                out.update += &format!("{verb} {} ", parts.join(", "));
+            }
+        }
+        out.condition = (!guards.is_empty()).then(|| guards.join(" AND "));
+        out
+    }
+}
+
+#[derive(Default)]
+struct Expressions {
+    update: String,
+    condition: Option<String>,
+    names: HashMap<String, String>,
+    values: Item,
+}
+
+impl Expressions {
+    fn name(&mut self, name: String) -> String {
+        let placeholder = format!("#n{}", self.names.len());
+        self.names.insert(placeholder.clone(), name);
+        placeholder
+    }
+
+    fn value(&mut self, value: AttributeValue) -> String {
+        let placeholder = format!(":v{}", self.values.len());
+        self.values.insert(placeholder.clone(), value);
+        placeholder
+    }
+}
+
+impl Store {
+    pub(crate) async fn apply(&self, key: &Key, edit: Edit) -> Result<Commit> {
+        let expressions = edit.expressions();
+        let request = self
+            .client
+            .update_item()
+            .table_name(self.table_name(key.table))
+            .set_key(Some(key.attributes()))
+            .update_expression(expressions.update)
+            .set_condition_expression(expressions.condition)
+            .set_expression_attribute_names(Some(expressions.names))
+            .set_expression_attribute_values(Some(expressions.values));
+        let mut pace = Pace::new();
+        loop {
+            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
+            match error.as_service_error() {
+                Some(UpdateItemError::ConditionalCheckFailedException(_)) => {
+                    return Ok(Commit::Stale);
+                }
+                Some(UpdateItemError::TransactionConflictException(_)) => {
+                    pace.wait("a row stayed inside transactions").await?;
+                }
+                _ => return Err(error.into()),
+            }
+        }
+    }
+
+    pub(crate) async fn apply_together(&self, edits: BTreeMap<Key, Edit>) -> Result<Commit> {
+        let mut request = self.client.transact_write_items();
+        for (key, edit) in edits {
+            let expressions = edit.expressions();
+            let update = Update::builder()
+                .table_name(self.table_name(key.table))
+                .set_key(Some(key.attributes()))
+                .update_expression(expressions.update)
+                .set_condition_expression(expressions.condition)
+                .set_expression_attribute_names(Some(expressions.names))
+                .set_expression_attribute_values(Some(expressions.values))
+                .build()?;
+            request = request.transact_items(TransactWriteItem::builder().update(update).build());
+        }
+        let mut pace = Pace::new();
+        loop {
+            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
+            let Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) =
+                error.as_service_error()
+            else {
+                return Err(error.into());
+            };
+            let codes = cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code());
+            let codes: BTreeSet<&str> = codes.filter(|code| *code != "None").collect();
+            if codes.contains("ConditionalCheckFailed") {
+                return Ok(Commit::Stale);
+            }
+            let cause = format!("transaction cancelled: {codes:?}");
+            // The SDK retries none of these, because they arrive as cancellation reasons.
+            let passing =
+                ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
+            if !codes.iter().all(|code| passing.contains(code)) {
+                return Err(StoreError::Refused(cause));
+            }
+            pace.wait(&cause).await?;
+        }
+    }
+}

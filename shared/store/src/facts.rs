@@ -1,0 +1,222 @@
+//! Facts: versioned items, each changed by one conditional write.
+
+use aws_sdk_dynamodb::{
+    operation::put_item::PutItemError, types::ReturnValuesOnConditionCheckFailure,
+};
+use futures::FutureExt;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use teahouse_domain::{
+    account::{Account, Visit},
+    comment::Comment,
+    ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
+    post::Post,
+    relation::{Follow, Like, Relation},
+    section::Section,
+};
+
+use crate::{
+    Position, Read, Record, Result, Store, StoreError,
+    error::Pace,
+    item::{self, Item, number, number_at, string},
+    keys::{self, Key, LIST_PK, LIST_SK},
+};
+
+const VERSION: &str = "version";
+
+pub trait Fact: Record + Serialize + Clone + PartialEq + Sync {
+    /// The index partition and position under which the fact is listed, if it is.
+    fn listed(&self) -> Option<(String, Position)> {
+        None
+    }
+}
+
+/// When a fact changed, and in the course of which request.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stamp {
+    pub changed_at: Timestamp,
+    pub trace_id: TraceId,
+}
+
+/// What the store keeps beside a fact's own fields.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Envelope {
+    pub version: u64,
+    #[serde(flatten)]
+    pub stamp: Stamp,
+}
+
+/// A fact's key and what stood there when it was read.
+#[derive(Debug)]
+pub struct Slot<T> {
+    key: Key,
+    stored: Option<(T, Item)>,
+}
+
+impl<T: Fact> Slot<T> {
+    /// A slot presumed empty. If it is not, the write finds out and starts over.
+    pub fn vacant(id: &T::Id) -> Self {
+        Self { key: T::key(id), stored: None }
+    }
+
+    fn holding(key: Key, item: Option<Item>) -> Result<Self> {
+        let stored = item.map(|item| item::decode(T::TYPE, item.clone()).map(|fact| (fact, item)));
+        Ok(Self { key, stored: stored.transpose()? })
+    }
+
+    pub fn fact(&self) -> Option<&T> {
+        self.stored.as_ref().map(|(fact, _)| fact)
+    }
+
+    fn version(&self) -> u64 {
+        self.stored.as_ref().and_then(|(_, item)| number_at(item, VERSION)).unwrap_or(0)
+    }
+
+    fn attributes_of(&self, fact: &T) -> Result<Item> {
+        let mut item = item::encode(&self.key, T::TYPE, fact)?;
+        if let Some((partition, position)) = fact.listed() {
+            item.insert(LIST_PK.to_owned(), string(partition));
+            item.insert(LIST_SK.to_owned(), string(position));
+        }
+        Ok(item)
+    }
+
+    fn successor(&self, fact: &T, stamp: &Stamp) -> Result<Item> {
+        let mut item = Item::new();
+        if let Some((old_fact, old_item)) = &self.stored {
+            // Attributes that a newer release added survive a write by this one.
+            let known = self.attributes_of(old_fact)?;
+            let unknown = old_item.iter().filter(|(name, _)| !known.contains_key(*name));
+            item.extend(unknown.map(|(name, value)| (name.clone(), value.clone())));
+        }
+        let envelope = Envelope { version: self.version() + 1, stamp: stamp.clone() };
+        item.extend(item::encode(&self.key, T::TYPE, &envelope)?);
+        item.extend(self.attributes_of(fact)?);
+        Ok(item)
+    }
+}
+
+impl Store {
+    pub async fn load<T: Fact>(&self, id: &T::Id) -> Result<Slot<T>> {
+        let key = T::key(id);
+        let item = self.get_item(&key, Read::Strong).await?;
+        Slot::holding(key, item)
+    }
+
+    /// Stores what `decide` makes of the fact and returns it. Nothing is written if that is
+    /// `None` or the same fact.
+    ///
+    /// If another write got there first, `decide` runs again on its result. The other write may
+    /// be this one with its reply lost, so `decide` must be idempotent.
+    pub async fn revise<T: Fact, E: From<StoreError>>(
+        &self,
+        mut slot: Slot<T>,
+        stamp: &Stamp,
+        decide: impl Fn(Option<T>) -> Result<Option<T>, E>,
+    ) -> Result<Option<T>, E> {
+        let mut pace = Pace::new();
+        loop {
+            let decided = decide(slot.fact().cloned())?;
+            let Some(fact) = decided.as_ref().filter(|&fact| Some(fact) != slot.fact()) else {
+                return Ok(decided);
+            };
+            let item = slot.successor(fact, stamp)?;
+            match self.put_over(&slot.key, slot.version(), item).await? {
+                Ok(()) => return Ok(decided),
+                Err(current) => slot = Slot::holding(slot.key, current)?,
+            }
+            pace.wait("a fact kept changing").await?;
+        }
+    }
+
+    /// Stores `fact` unless the slot is taken, and returns what the slot then holds.
+    pub async fn create<T: Fact>(&self, slot: Slot<T>, stamp: &Stamp, fact: T) -> Result<T> {
+        let keep_first =
+            |first: Option<T>| Ok::<_, StoreError>(first.or_else(|| Some(fact.clone())));
+        Ok(self.revise(slot, stamp, keep_first).await?.unwrap_or(fact))
+    }
+
+    /// Switches a relation off, if it is on.
+    pub async fn switch_off<H>(&self, id: &<Relation<H> as Record>::Id, stamp: &Stamp) -> Result<()>
+    where
+        Relation<H>: Fact,
+    {
+        let off = |relation: Option<Relation<H>>| {
+            Ok::<_, StoreError>(relation.map(|relation| relation.switched(false, stamp.changed_at)))
+        };
+        self.revise(self.load(id).await?, stamp, off).await.map(drop)
+    }
+
+    /// Replaces version `expected` (0 for none), or returns the item that stands there instead.
+    pub(crate) async fn put_over(
+        &self,
+        key: &Key,
+        expected: u64,
+        item: Item,
+    ) -> Result<Result<(), Option<Item>>> {
+        let request = self
+            .client
+            .put_item()
+            .table_name(self.table_name(key.table))
+            .set_item(Some(item))
+            .return_values_on_condition_check_failure(ReturnValuesOnConditionCheckFailure::AllOld)
+            .expression_attribute_names("#version", VERSION);
+        let request = match expected {
+            0 => request.condition_expression("attribute_not_exists(#version)"),
+            _ => request
+                .condition_expression("#version = :expected")
+                .expression_attribute_values(":expected", number(expected)),
+        };
+        let Err(error) = request.send().boxed().await else { return Ok(Ok(())) };
+        match error.as_service_error() {
+            Some(PutItemError::ConditionalCheckFailedException(failed)) => {
+                Ok(Err(failed.item.clone()))
+            }
+            _ => Err(error.into()),
+        }
+    }
+}
+
+macro_rules! record {
+    ($name:ty, $tag:literal, |$id:tt: $id_type:ty| $key:expr) => {
+        impl $crate::Record for $name {
+            type Id = $id_type;
+            const TYPE: &'static str = $tag;
+
+            fn key($id: &$id_type) -> $crate::keys::Key {
+                $key
+            }
+        }
+    };
+}
+pub(crate) use record;
+
+record!(Account, "account", |user: UserId| keys::account(user));
+record!(Visit, "visit", |visit: Visit| keys::visit(&visit.user, visit.day));
+record!(Section, "section", |id: SectionId| keys::sections().key(id));
+record!(Post, "post", |id: PostId| keys::post(*id));
+record!(Comment, "comment", |id: CommentId| keys::comment(*id));
+record!(Like, "like", |(user, target): (UserId, Target)| keys::like(user, *target));
+record!(Follow, "follow", |(follower, followed): (UserId, UserId)| keys::following(follower)
+    .key(followed));
+
+impl Fact for Account {}
+impl Fact for Visit {}
+impl Fact for Section {}
+impl Fact for Post {}
+impl Fact for Follow {}
+
+impl Fact for Comment {
+    fn listed(&self) -> Option<(String, Position)> {
+        let head = &self.head;
+        self.content.latest_body()?;
+        Some((keys::comments_by(&head.author).pk, Position::timed(head.created_at, head.id)))
+    }
+}
+
+impl Fact for Like {
+    fn listed(&self) -> Option<(String, Position)> {
+        let position = Position::timed(self.since, self.head.target);
+        self.active.then(|| (keys::likes_by(&self.head.user).pk, position))
+    }
+}

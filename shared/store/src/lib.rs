@@ -1,0 +1,76 @@
+//! Everything that Teahouse keeps in DynamoDB. No other crate knows a key or an expression.
+//!
+//! `keys` lays out the tables; `docs/data-model.md` describes them.
+//!
+//! Every SDK call is boxed: its future is so deep that callers would pass the compiler's
+//! recursion limit.
+
+mod batch;
+mod changes;
+mod counts;
+mod edit;
+mod error;
+mod facts;
+mod hot_lists;
+mod item;
+mod keys;
+mod listing;
+mod points;
+mod settlement;
+mod tally;
+mod timelines;
+mod tombstones;
+
+use aws_sdk_dynamodb::Client;
+
+use crate::keys::Table;
+pub use crate::{
+    changes::event_from_images,
+    counts::{CommentCounts, PostCounts, UserCounts},
+    error::StoreError,
+    facts::{Fact, Slot, Stamp},
+    hot_lists::Snapshot,
+    item::Record,
+    keys::Position,
+    listing::{Entry, Listing, Order, Slice},
+    settlement::{EarnerShard, Lateness},
+    tally::{Commit, Transaction},
+};
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone)]
+pub struct TableNames {
+    pub facts: String,
+    pub reactions: String,
+    pub views: String,
+    pub reaction_views: String,
+}
+
+/// How fresh a read must be. A strong read costs twice as much.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Read {
+    Strong,
+    Eventual,
+}
+
+#[derive(Debug, Clone)]
+pub struct Store {
+    client: Client,
+    tables: TableNames,
+}
+
+impl Store {
+    pub fn new(client: Client, tables: TableNames) -> Self {
+        Self { client, tables }
+    }
+
+    fn table_name(&self, table: Table) -> &str {
+        match table {
+            Table::Facts => &self.tables.facts,
+            Table::Reactions => &self.tables.reactions,
+            Table::Views => &self.tables.views,
+            Table::ReactionViews => &self.tables.reaction_views,
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Ordered lists of IDs. What a reader may see of them is decided elsewhere.
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use futures::FutureExt;
+use teahouse_domain::{
+    ids::{CommentId, PostId, Target, UserId},
+    ranking::Scope,
+    section::Section,
+};
+
+use crate::{
+    Position, Read, Record, Result, Store, StoreError,
+    item::{self, Item, string, string_at},
+    keys::{self, Partition},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+/// One list, in one order.
+#[derive(Debug, Clone)]
+pub struct Listing<T> {
+    pub(crate) partition: Partition,
+    pub(crate) order: Order,
+    pub(crate) read: Read,
+    /// `None` for a row that stands for nothing any more.
+    pub(crate) decode: fn(&Position, Item) -> Result<Option<T>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry<T, P = Position> {
+    pub position: P,
+    pub value: T,
+}
+
+/// Part of a list. It can be short, or empty, and still not be the last.
+#[derive(Debug, Clone)]
+pub struct Slice<T, P = Position> {
+    pub entries: Vec<Entry<T, P>>,
+    /// Where to go on; `None` at the end of the list.
+    pub resume_after: Option<P>,
+}
+
+impl<T: Clone, P> Slice<T, P> {
+    pub fn values(&self) -> Vec<T> {
+        self.entries.iter().map(|entry| entry.value.clone()).collect()
+    }
+}
+
+impl<T> Listing<T> {
+    pub(crate) fn new(
+        partition: Partition,
+        order: Order,
+        decode: fn(&Position, Item) -> Result<Option<T>>,
+    ) -> Self {
+        Self { partition, order, read: Read::Eventual, decode }
+    }
+
+    /// Only lists outside an index can be read so.
+    pub(crate) fn strongly(self) -> Self {
+        Self { read: Read::Strong, ..self }
+    }
+
+    /// Tells this list and order from every other, for binding a cursor to it.
+    pub fn name(&self) -> String {
+        let Partition { table, pk, .. } = &self.partition;
+        let order = if self.order == Order::Ascending { "asc" } else { "desc" };
+        format!("{table:?}/{}/{order}/{pk}", self.partition.pk_name())
+    }
+}
+
+pub(crate) fn timed_id<T: std::str::FromStr>(position: &Position, _: Item) -> Result<Option<T>> {
+    position.timed_id().map(Some).ok_or(StoreError::Malformed("list entry"))
+}
+
+fn active_user(position: &Position, item: Item) -> Result<Option<UserId>> {
+    if item.get("active") != Some(&AttributeValue::Bool(true)) {
+        return Ok(None);
+    }
+    position.0.parse().map(Some).map_err(|_| StoreError::Malformed("follow"))
+}
+
+impl Listing<PostId> {
+    pub fn newest_posts(scope: &Scope) -> Self {
+        let partition = match scope {
+            Scope::Section(section) => keys::section_posts(section),
+            Scope::Site => keys::site_posts(),
+        };
+        Self::new(partition, Order::Descending, timed_id)
+    }
+}
+
+impl Listing<CommentId> {
+    pub fn thread(post: PostId, order: Order) -> Self {
+        Self::new(keys::thread(post), order, timed_id)
+    }
+
+    pub fn replies(parent: CommentId) -> Self {
+        Self::new(keys::replies(parent), Order::Ascending, timed_id)
+    }
+
+    pub fn comments_by(user: &UserId) -> Self {
+        Self::new(keys::comments_by(user), Order::Descending, timed_id)
+    }
+}
+
+impl Listing<Target> {
+    pub fn likes_by(user: &UserId) -> Self {
+        Self::new(keys::likes_by(user), Order::Descending, timed_id)
+    }
+}
+
+impl Listing<UserId> {
+    pub fn following(follower: &UserId) -> Self {
+        Self::new(keys::following(follower), Order::Ascending, active_user).strongly()
+    }
+
+    pub fn followers(followed: &UserId) -> Self {
+        Self::new(keys::followers(followed), Order::Ascending, active_user).strongly()
+    }
+}
+
+impl Listing<Section> {
+    pub fn sections() -> Self {
+        let decode = |_: &Position, item: Item| item::decode(Section::TYPE, item).map(Some);
+        Self::new(keys::sections(), Order::Ascending, decode).strongly()
+    }
+}
+
+impl Store {
+    /// Up to `limit` entries that follow `after`, from one query.
+    pub async fn list<T>(
+        &self,
+        listing: &Listing<T>,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<T>> {
+        let partition = &listing.partition;
+        let mut query = self
+            .client
+            .query()
+            .table_name(self.table_name(partition.table))
+            .set_index_name(partition.index_name().map(str::to_owned))
+            .consistent_read(listing.read == Read::Strong)
+            .scan_index_forward(listing.order == Order::Ascending)
+            // One row more tells a full last page from one that has a successor.
+            .limit(i32::try_from(limit + 1).unwrap_or(i32::MAX))
+            .expression_attribute_values(":pk", string(&partition.pk));
+        let mut condition = format!("{} = :pk", partition.pk_name());
+        if let Some(after) = after {
+            let beyond = if listing.order == Order::Ascending { '>' } else { '<' };
+            condition += &format!(" AND {} {beyond} :after", partition.sk_name());
+            query = query.expression_attribute_values(":after", string(after));
+        }
+        let output = query.key_condition_expression(condition).send().boxed().await?;
+
+        let position_of = |item: &Item| {
+            let sort_key = string_at(item, partition.sk_name());
+            sort_key.map(|key| Position(key.to_owned())).ok_or(StoreError::Malformed("list entry"))
+        };
+        let mut items = output.items.unwrap_or_default();
+        let last_read = if items.len() > limit {
+            items.truncate(limit);
+            items.last()
+        } else {
+            output.last_evaluated_key.as_ref()
+        };
+        let resume_after = last_read.map(position_of).transpose()?;
+        let mut entries = Vec::with_capacity(items.len());
+        for item in items {
+            let position = position_of(&item)?;
+            if let Some(value) = (listing.decode)(&position, item)? {
+                entries.push(Entry { position, value });
+            }
+        }
+        Ok(Slice { entries, resume_after })
+    }
+
+    /// A whole list, for the few that are short by nature.
+    pub async fn list_all<T>(&self, listing: &Listing<T>) -> Result<Vec<T>> {
+        let (mut values, mut after) = (Vec::new(), None);
+        loop {
+            let slice = self.list(listing, after.as_ref(), 1_000).await?;
+            values.extend(slice.entries.into_iter().map(|entry| entry.value));
+            after = slice.resume_after;
+            if after.is_none() {
+                return Ok(values);
+            }
+        }
+    }
+}

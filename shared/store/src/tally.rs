@@ -1,0 +1,149 @@
+//! Commits tally steps: markers, counts, list entries and points in one transaction.
+
+use std::collections::{BTreeMap, HashMap};
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use teahouse_domain::{
+    ids::Target,
+    tally::{Counter, Marker, Step, Subject, SubjectId},
+    time::Day,
+};
+
+use crate::{
+    CommentCounts, Position, PostCounts, Read, Record, Result, Store, StoreError, UserCounts,
+    counts::{COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES},
+    edit::Edit,
+    item::{Item, check_format, number, number_at, string, string_at},
+    keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
+    points, tombstones,
+};
+
+pub(crate) const APPLIED_VERSION: &str = "applied_version";
+pub(crate) const APPLIED_ACTIVE: &str = "applied_active";
+const APPLIED_DAY: &str = "applied_day";
+
+const MAX_TRANSACTION_ROWS: usize = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub enum Commit {
+    Done,
+    /// A guard failed, and nothing was written: read again and decide again.
+    Stale,
+}
+
+/// Steps that fit in one transaction, with their changes to shared rows summed.
+#[derive(Debug, Default)]
+pub struct Transaction {
+    subjects: Vec<SubjectId>,
+    rows: BTreeMap<Key, Edit>,
+}
+
+impl Transaction {
+    /// Packs steps for distinct subjects into as few transactions as hold them.
+    pub fn pack(steps: Vec<Step>, today: Day) -> Vec<Self> {
+        let (mut full, mut open) = (Vec::new(), Self::default());
+        for step in steps {
+            let edits = edits_of(&step, today);
+            let new_rows = edits.iter().filter(|(key, _)| !open.rows.contains_key(key)).count();
+            if open.rows.len() + new_rows > MAX_TRANSACTION_ROWS {
+                full.push(std::mem::take(&mut open));
+            }
+            open.subjects.push(step.subject.id());
+            for (key, edit) in edits {
+                match open.rows.get_mut(&key) {
+                    Some(row) => row.merge(edit),
+                    None => drop(open.rows.insert(key, edit)),
+                }
+            }
+        }
+        full.extend((!open.subjects.is_empty()).then_some(open));
+        full
+    }
+
+    pub fn subjects(&self) -> &[SubjectId] {
+        &self.subjects
+    }
+}
+
+fn marker_row(subject: &SubjectId) -> (Key, &'static str) {
+    match subject {
+        SubjectId::Post(id) => (PostCounts::key(id), PostCounts::TYPE),
+        SubjectId::Comment(id) => (CommentCounts::key(id), CommentCounts::TYPE),
+        SubjectId::Like(user, target) => (keys::like(user, *target).derived(), "like_marker"),
+        SubjectId::Follow(follower, followed) => {
+            (keys::following(follower).key(followed).derived(), "follow_marker")
+        }
+    }
+}
+
+fn counter_edit(counter: &Counter, delta: i64) -> (Key, Edit) {
+    fn edit<T: Record>(id: &T::Id, name: &str, delta: i64) -> (Key, Edit) {
+        (T::key(id), Edit::of(T::TYPE).add(name, delta))
+    }
+    match counter {
+        Counter::Likes(Target::Post(id)) => edit::<PostCounts>(id, LIKES, delta),
+        Counter::Likes(Target::Comment(id)) => edit::<CommentCounts>(id, LIKES, delta),
+        Counter::Comments(id) => edit::<PostCounts>(id, COMMENTS, delta),
+        Counter::Replies(id) => edit::<CommentCounts>(id, REPLIES, delta),
+        Counter::Followers(user) => edit::<UserCounts>(user, FOLLOWERS, delta),
+        Counter::Following(user) => edit::<UserCounts>(user, FOLLOWING, delta),
+    }
+}
+
+/// The marker's row is also the list entry, so a list cannot disagree with its count.
+fn marker_edit(step: &Step) -> (Key, Edit) {
+    let (key, kind) = marker_row(&step.subject.id());
+    let edit = Edit::of(kind)
+        .if_still(APPLIED_VERSION, step.before.map(|marker| number(marker.version)))
+        .set(APPLIED_VERSION, number(step.after.version))
+        .set(APPLIED_ACTIVE, AttributeValue::Bool(step.after.active))
+        .set(APPLIED_DAY, string(step.after.day));
+    let edit = match &step.subject {
+        Subject::Post(post) => match post.section.as_ref().filter(|_| step.after.active) {
+            Some(section) => edit
+                .set("author", string(&post.author))
+                .set(SECTION_PK, string(keys::section_posts(section).pk))
+                .set(LIST_PK, string(keys::site_posts().pk))
+                .set(LIST_SK, string(Position::timed(post.created_at, post.id))),
+            None => edit.remove(SECTION_PK).remove(LIST_PK),
+        },
+        Subject::Comment(comment) => tombstones::place(edit, comment, step.after.active),
+        Subject::Like(_) | Subject::Follow(_) => edit,
+    };
+    (key, edit)
+}
+
+fn edits_of(step: &Step, today: Day) -> Vec<(Key, Edit)> {
+    let counts = step.counts.iter().map(|(counter, delta)| counter_edit(counter, *delta));
+    let bookings = step.bookings.iter().flat_map(|booking| points::edits_of(booking, today));
+    [marker_edit(step)].into_iter().chain(counts).chain(bookings).collect()
+}
+
+/// `None` for a row that so far holds only counts.
+pub(crate) fn marker_in(item: &Item) -> Result<Option<Marker>> {
+    check_format("marker", item)?;
+    let Some(version) = number_at(item, APPLIED_VERSION) else { return Ok(None) };
+    let active = item.get(APPLIED_ACTIVE).and_then(|value| value.as_bool().ok());
+    let day = string_at(item, APPLIED_DAY).and_then(|day| day.parse().ok());
+    let (&active, day) = active.zip(day).ok_or(StoreError::Malformed("marker"))?;
+    Ok(Some(Marker { version, active, day }))
+}
+
+impl Store {
+    pub async fn markers(&self, subjects: &[SubjectId]) -> Result<HashMap<SubjectId, Marker>> {
+        let keys: Vec<Key> = subjects.iter().map(|subject| marker_row(subject).0).collect();
+        let rows = self.get_items(keys.clone(), Read::Strong).await?;
+        let mut markers = HashMap::new();
+        for (subject, key) in subjects.iter().zip(&keys) {
+            if let Some(marker) = rows.get(key).map(marker_in).transpose()?.flatten() {
+                markers.insert(subject.clone(), marker);
+            }
+        }
+        Ok(markers)
+    }
+
+    pub async fn commit(&self, transaction: Transaction) -> Result<Commit> {
+        self.apply_together(transaction.rows).await
+    }
+}

@@ -1,0 +1,103 @@
+//! Keeps a removed comment in its list for exactly as long as it leads to a published reply.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use serde::Deserialize;
+use teahouse_domain::{comment::CommentHead, ids::CommentId};
+
+use crate::{
+    CommentCounts, Commit, Position, Read, Record, Result, Store,
+    counts::{REPLIES, TOMBSTONES},
+    edit::Edit,
+    error::Pace,
+    item::{Item, decode, string},
+    keys::{self, LIST_PK, LIST_SK},
+    tally::APPLIED_VERSION,
+};
+
+const HOME: &str = "home";
+const PARENT: &str = "parent";
+const IS_TOMBSTONE: &str = "is_tombstone";
+
+/// Records where a comment belongs, and lists it there if it is published. Taking it off the
+/// list depends on its replies, so that is left to [`Store::mend_tombstones`].
+pub(crate) fn place(edit: Edit, comment: &CommentHead, published: bool) -> Edit {
+    let home = string(keys::list_of(comment).pk);
+    let position = Position::timed(comment.created_at, comment.id);
+    let mut edit = edit.set(HOME, home.clone()).set(LIST_SK, string(position));
+    if let Some(parent) = comment.parent_id {
+        edit = edit.set(PARENT, string(parent));
+    }
+    if published { edit.set(LIST_PK, home) } else { edit }
+}
+
+#[derive(Deserialize)]
+struct Node {
+    #[serde(flatten)]
+    counts: CommentCounts,
+    applied_active: Option<bool>,
+    home: Option<String>,
+    list_pk: Option<String>,
+    parent: Option<CommentId>,
+    #[serde(default)]
+    is_tombstone: bool,
+}
+
+impl Store {
+    /// Brings `comments`, and the removed ancestors above them, in line with their replies.
+    ///
+    /// It reads state rather than events, so running it again finishes an interrupted walk.
+    pub async fn mend_tombstones(&self, mut comments: Vec<CommentId>) -> Result<()> {
+        let mut pace = Pace::new();
+        while !comments.is_empty() {
+            comments.sort_unstable();
+            comments.dedup();
+            let keys = comments.iter().map(CommentCounts::key).collect();
+            let mut rows = self.get_items(keys, Read::Strong).await?;
+            let (mut next, mut contended) = (Vec::new(), false);
+            for id in comments {
+                let Some(row) = rows.remove(&CommentCounts::key(&id)) else { continue };
+                let node: Node = decode(CommentCounts::TYPE, row.clone())?;
+                match self.mend(id, &node, &row).await? {
+                    Commit::Stale => {
+                        contended = true;
+                        next.push(id);
+                    }
+                    Commit::Done if node.applied_active == Some(false) => next.extend(node.parent),
+                    Commit::Done => {}
+                }
+            }
+            if contended {
+                pace.wait("a comment's replies kept changing").await?;
+            }
+            comments = next;
+        }
+        Ok(())
+    }
+
+    async fn mend(&self, id: CommentId, node: &Node, row: &Item) -> Result<Commit> {
+        // A comment whose own event is still on its way is mended when that arrives.
+        let (Some(published), Some(home)) = (node.applied_active, &node.home) else {
+            return Ok(Commit::Done);
+        };
+        let tombstone = !published && node.counts.leads_to_replies();
+        let listed = published || tombstone;
+        if tombstone == node.is_tombstone && listed == node.list_pk.is_some() {
+            return Ok(Commit::Done);
+        }
+        let mut edit =
+            Edit::of(CommentCounts::TYPE).set(IS_TOMBSTONE, AttributeValue::Bool(tombstone));
+        for name in [APPLIED_VERSION, REPLIES, TOMBSTONES, IS_TOMBSTONE] {
+            edit = edit.if_still(name, row.get(name).cloned());
+        }
+        let edit = if listed { edit.set(LIST_PK, string(home)) } else { edit.remove(LIST_PK) };
+        let delta = i64::from(tombstone) - i64::from(node.is_tombstone);
+        let Some(parent) = node.parent.filter(|_| delta != 0) else {
+            return self.apply(&CommentCounts::key(&id), edit).await;
+        };
+        let count = Edit::of(CommentCounts::TYPE).add(TOMBSTONES, delta);
+        let edits = [(CommentCounts::key(&id), edit), (CommentCounts::key(&parent), count)];
+        self.apply_together(BTreeMap::from(edits)).await
+    }
+}
