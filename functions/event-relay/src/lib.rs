@@ -1,0 +1,78 @@
+//! Turns changes to facts into events on the bus. The fact is its own outbox: there is no
+//! second write to lose.
+
+use anyhow::Result;
+use aws_lambda_events::{
+    dynamodb,
+    streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse},
+};
+use futures::future::join_all;
+use teahouse_domain::event::Event;
+use teahouse_runtime::{Bus, Host, Worker};
+use teahouse_store::event_from_images;
+
+pub struct EventRelay {
+    bus: Bus,
+}
+
+struct Outgoing {
+    sequence_number: String,
+    event: Event,
+}
+
+impl Worker for EventRelay {
+    type Batch = dynamodb::Event;
+    type Failures = DynamoDbEventResponse;
+
+    fn new(host: &Host) -> Result<Self> {
+        Ok(Self { bus: host.bus()? })
+    }
+
+    /// Lambda redelivers everything from the record that is reported, so only the first failure is.
+    async fn handle(&self, batch: dynamodb::Event) -> DynamoDbEventResponse {
+        let (mut outgoing, mut unreadable) = (Vec::new(), None);
+        for dynamodb::EventRecord { change, .. } in batch.records {
+            let sequence_number = change.sequence_number.unwrap_or_default();
+            match event_from_images(change.old_image, change.new_image) {
+                Ok(event) => {
+                    outgoing.extend(event.map(|event| Outgoing { sequence_number, event }))
+                }
+                Err(error) => {
+                    tracing::error!(worker = "event-relay", sequence_number, %error, "unreadable record");
+                    unreadable = Some(sequence_number);
+                    break;
+                }
+            }
+        }
+        let mut publishing = Vec::new();
+        for chunk in outgoing.chunks(Bus::BATCH_LIMIT) {
+            publishing.push(self.publish(chunk));
+        }
+        let unpublished = join_all(publishing).await.into_iter().flatten().next();
+        let mut response = DynamoDbEventResponse::default();
+        if let Some(sequence_number) = unpublished.or(unreadable) {
+            let mut failure = DynamoDbBatchItemFailure::default();
+            failure.item_identifier = Some(sequence_number);
+            response.batch_item_failures.push(failure);
+        }
+        response
+    }
+}
+
+impl EventRelay {
+    /// The sequence number to resume from, if the chunk was not published whole.
+    async fn publish(&self, chunk: &[Outgoing]) -> Option<String> {
+        let outcome =
+            self.bus.publish(chunk.iter().map(|outgoing| &outgoing.event).collect()).await;
+        let error = outcome.err().map(|error| format!("{error:#}"));
+        for Outgoing { event, .. } in chunk {
+            let (trace_id, worker, job) =
+                (event.trace_id.as_str(), "event-relay", event.change.name());
+            match &error {
+                None => tracing::info!(trace_id, worker, job, "handled"),
+                Some(error) => tracing::error!(trace_id, worker, job, error, "failed"),
+            }
+        }
+        error.and(chunk.first()).map(|first| first.sequence_number.clone())
+    }
+}

@@ -1,0 +1,22 @@
+//! Serves posts, timelines and section feeds.
+
+mod feeds;
+mod likes;
+mod posts;
+mod sections;
+mod timeline;
+
+use teahouse_api::Routes;
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(posts::get_post))
+        .routes(routes!(posts::list_user_posts))
+        .routes(routes!(timeline::get_timeline))
+        .routes(routes!(sections::list_sections))
+        .routes(routes!(sections::get_section))
+        .routes(routes!(feeds::list_section_posts))
+        .routes(routes!(feeds::get_feed))
+        .routes(routes!(likes::list_my_likes))
+}

@@ -1,0 +1,39 @@
+//! Single posts and authors' outboxes.
+
+use axum::{Json, extract::State};
+use teahouse_api::{
+    Api, Result, Viewer,
+    extract::{Id, Query},
+    paging::{Page, PageQuery},
+    views::{PostView, post_not_found},
+};
+use teahouse_domain::ids::{PostId, UserId};
+use teahouse_store::Listing;
+
+/// Get a post. Its author can read it in any status.
+#[utoipa::path(get, path = "/v1/posts/{id}", tag = "posts", params(("id" = String, Path)),
+    responses((status = 200, description = "The post", body = PostView)))]
+pub async fn get_post(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<PostId>,
+) -> Result<Json<PostView>> {
+    let views = api.views(&viewer);
+    let post = views.visible_post(id).await?;
+    views.present_posts(&[post]).await?.remove(&id).map(Json).ok_or_else(post_not_found)
+}
+
+/// List a user's published posts, newest first.
+#[utoipa::path(get, path = "/v1/users/{id}/posts", tag = "posts", params(("id" = String, Path), PageQuery),
+    responses((status = 200, description = "A page of posts", body = Page<PostView>)))]
+pub async fn list_user_posts(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(user): Id<UserId>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<PostView>>> {
+    let (views, listing) = (api.views(&viewer), Listing::outbox(&user));
+    let (_user, page) =
+        tokio::try_join!(views.user(&user), api.page(&listing, &query, |ids| views.posts(ids)))?;
+    Ok(Json(page))
+}

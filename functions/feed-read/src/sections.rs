@@ -1,0 +1,43 @@
+//! The list of sections.
+
+use axum::{Json, extract::State};
+use teahouse_api::{
+    Api, Result, Viewer,
+    extract::{Id, Query},
+    paging::{Page, PageQuery, Pager},
+    views::{SectionView, section_not_found},
+};
+use teahouse_domain::{ids::SectionId, section::Section};
+use teahouse_store::{Listing, Read};
+
+/// List the sections, by ID.
+#[utoipa::path(get, path = "/v1/sections", tag = "sections", params(PageQuery),
+    responses((status = 200, description = "A page of sections", body = Page<SectionView>)))]
+pub async fn list_sections(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<SectionView>>> {
+    let listing = Listing::sections();
+    let mut pager = Pager::new(&api, listing.name(), &query)?;
+    while let Some(wanted) = pager.wanted() {
+        let slice = api.store.list(&listing, pager.after(), wanted).await?;
+        pager.take(slice, |section| Some(SectionView::new(section, &viewer)))?;
+    }
+    pager.finish().map(Json)
+}
+
+/// Get a section.
+#[utoipa::path(get, path = "/v1/sections/{id}", tag = "sections", params(("id" = String, Path)),
+    responses((status = 200, description = "The section", body = SectionView)))]
+pub async fn get_section(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<SectionId>,
+) -> Result<Json<SectionView>> {
+    Ok(Json(SectionView::new(load(&api, &id).await?, &viewer)))
+}
+
+pub async fn load(api: &Api, id: &SectionId) -> Result<Section> {
+    api.store.get(id, Read::Strong).await?.ok_or_else(|| section_not_found(id))
+}

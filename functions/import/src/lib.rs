@@ -1,0 +1,78 @@
+//! Stores history from another system as ordinary facts, so the usual workers derive the rest.
+
+mod records;
+
+use std::mem::discriminant;
+
+use axum::{Json, extract::State};
+use futures::future::try_join_all;
+use teahouse_api::{Api, Caller, Result, Routes, extract::Body};
+use teahouse_domain::{
+    Invalid,
+    content::Origin,
+    import::{
+        ExternalTarget, ImportBatch, ImportOutcome, ImportRecord, ImportReport, MAX_BATCH_RECORDS,
+    },
+    roles::Role,
+};
+use utoipa_axum::routes;
+
+use crate::records::Importer;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(import))
+}
+
+/// Import up to 100 records, with their own authors and times. Needs `service`.
+///
+/// A record that was imported before is left as it now is, so a batch is safe to send again.
+#[utoipa::path(post, path = "/v1/import", tag = "import", security(("token" = [])), request_body = ImportBatch,
+    responses((status = 200, description = "What became of each record", body = ImportReport)))]
+async fn import(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(batch): Body<ImportBatch>,
+) -> Result<Json<ImportReport>> {
+    caller.require(Role::Service)?;
+    if batch.records.len() > MAX_BATCH_RECORDS {
+        let detail =
+            format!("records: has {}; the limit is {MAX_BATCH_RECORDS}", batch.records.len());
+        return Err(Invalid::new("too_many_records", detail).into());
+    }
+    let importer = Importer {
+        store: &api.store,
+        trace_id: caller.stamp.trace_id,
+        origin: if batch.with_points { Origin::ImportWithPoints } else { Origin::Import },
+        screen: batch.screen,
+    };
+    let (mut outcomes, mut wave) = (Vec::new(), Vec::<&ImportRecord>::new());
+    for record in &batch.records {
+        if wave.iter().any(|earlier| must_wait(record, earlier)) {
+            outcomes.extend(store_together(&importer, std::mem::take(&mut wave)).await?);
+        }
+        wave.push(record);
+    }
+    outcomes.extend(store_together(&importer, wave).await?);
+    Ok(Json(ImportReport { outcomes }))
+}
+
+/// Records are stored side by side, except where one may refer to another.
+fn must_wait(record: &ImportRecord, earlier: &ImportRecord) -> bool {
+    match (record, earlier) {
+        (ImportRecord::Comment(reply), ImportRecord::Comment(parent)) => {
+            matches!(&reply.on, ExternalTarget::Comment(id) if *id == parent.external_id)
+        }
+        _ => discriminant(record) != discriminant(earlier),
+    }
+}
+
+async fn store_together(
+    importer: &Importer<'_>,
+    records: Vec<&ImportRecord>,
+) -> Result<Vec<ImportOutcome>> {
+    let mut running = Vec::new();
+    for record in records {
+        running.push(importer.outcome_of(record));
+    }
+    try_join_all(running).await
+}

@@ -1,0 +1,206 @@
+//! One imported record to one fact.
+
+use jiff::Timestamp;
+use teahouse_api::{Problem, Result, views::section_not_found};
+use teahouse_domain::{
+    Invalid,
+    account::Account,
+    comment::{Comment, CommentBody, CommentHead},
+    content::{Content, Origin, Status},
+    ids::{CircleId, CommentId, ExternalId, Fingerprint, PostId, Target, TraceId, UserId},
+    import::{
+        EXTERNAL_ID_TAKEN, ExternalTarget, ImportOutcome, ImportRecord, ImportedComment,
+        ImportedFollow, ImportedLike, ImportedPost, ImportedUser,
+    },
+    post::{Post, PostBody, PostHead},
+    relation::{Follow, FollowHead, Like, LikeHead},
+    section::Section,
+    text,
+};
+use teahouse_store::{Fact, Read, Stamp, Store, StoreError};
+
+pub struct Importer<'a> {
+    pub store: &'a Store,
+    pub trace_id: TraceId,
+    pub origin: Origin,
+    pub screen: bool,
+}
+
+/// An imported post or comment that another record refers to, whatever its status.
+struct Referent {
+    post_id: PostId,
+    comment_id: Option<CommentId>,
+    circle: Option<CircleId>,
+    author: UserId,
+}
+
+impl Importer<'_> {
+    /// Fails only if the store does: a bad record is refused, and the others go on.
+    pub async fn outcome_of(&self, record: &ImportRecord) -> Result<ImportOutcome> {
+        let outcome = match record {
+            ImportRecord::User(user) => self.user(user).await,
+            ImportRecord::Post(post) => self.post(post).await,
+            ImportRecord::Comment(comment) => self.comment(comment).await,
+            ImportRecord::Like(like) => self.like(like).await,
+            ImportRecord::Follow(follow) => self.follow(follow).await,
+        };
+        outcome.or_else(|problem| {
+            let Invalid { code, detail } = problem.into_refusal()?;
+            Ok(ImportOutcome::Refused { code: code.to_owned(), detail })
+        })
+    }
+
+    /// Fills in a profile, unless the user has one.
+    async fn user(&self, user: &ImportedUser) -> Result<ImportOutcome> {
+        let ImportedUser { id, name, avatar_url } = user.clone();
+        let imported = Account { name, avatar_url, ..Account::blank(id) };
+        imported.check()?;
+        let slot = self.store.load::<Account>(&user.id).await?;
+        let (before, stamp) = (slot.fact().cloned(), self.stamp(Timestamp::UNIX_EPOCH)?);
+        let after = self.store.revise(slot, &stamp, |account| {
+            Ok::<_, StoreError>(Some(match account {
+                Some(own) if own.name.is_some() || own.avatar_url.is_some() => own,
+                blank => {
+                    Account { seen_on: blank.and_then(|blank| blank.seen_on), ..imported.clone() }
+                }
+            }))
+        });
+        Ok(if after.await? == before { ImportOutcome::Unchanged } else { ImportOutcome::Created })
+    }
+
+    async fn post(&self, post: &ImportedPost) -> Result<ImportOutcome> {
+        let ImportedPost { external_id, author, section, title, text, url, status, created_at } =
+            post.clone();
+        let body = PostBody { title, text, ..PostBody::default() };
+        body.check_limits()?;
+        url.iter().try_for_each(|url| text::check_web_url("url", url))?;
+        if let Some(id) = &section {
+            self.store
+                .get::<Section>(id, Read::Strong)
+                .await?
+                .ok_or_else(|| section_not_found(id))?;
+        }
+        let (id, request) = (PostId::for_external(&external_id), fingerprint(&author, created_at));
+        let post = Post {
+            head: PostHead { id, author, section, created_at, origin: self.origin },
+            content: Content::new(self.status(status), body),
+            request: request.clone(),
+            external_id: Some(external_id.clone()),
+            url,
+        };
+        let (outcome, stored) = self.create(&id, created_at, post).await?;
+        check_same_item(&external_id, &request, &stored.request).map(|()| outcome)
+    }
+
+    async fn comment(&self, comment: &ImportedComment) -> Result<ImportOutcome> {
+        let ImportedComment { external_id, on, author, text, status, created_at } = comment.clone();
+        let body = CommentBody { text };
+        body.check_limits()?;
+        let Referent { post_id, comment_id: parent_id, circle, author: recipient } =
+            self.find(&on).await?;
+        let (id, request) =
+            (CommentId::for_external(&external_id), fingerprint(&author, created_at));
+        let origin = self.origin;
+        let comment = Comment {
+            head: CommentHead {
+                id,
+                post_id,
+                parent_id,
+                circle,
+                author,
+                recipient,
+                created_at,
+                origin,
+            },
+            content: Content::new(self.status(status), body),
+            request: request.clone(),
+        };
+        let (outcome, stored) = self.create(&id, created_at, comment).await?;
+        check_same_item(&external_id, &request, &stored.request).map(|()| outcome)
+    }
+
+    async fn like(&self, like: &ImportedLike) -> Result<ImportOutcome> {
+        let ImportedLike { user, on, created_at } = like.clone();
+        let Referent { post_id, comment_id, author: recipient, .. } = self.find(&on).await?;
+        let target = comment_id.map_or(Target::Post(post_id), Target::Comment);
+        let id = (user.clone(), target);
+        let head = LikeHead { user, target, recipient, created_at, origin: self.origin };
+        Ok(self.create(&id, created_at, Like::switched_on(None, head, created_at)).await?.0)
+    }
+
+    async fn follow(&self, follow: &ImportedFollow) -> Result<ImportOutcome> {
+        let ImportedFollow { follower, followed, created_at } = follow.clone();
+        let id = (follower.clone(), followed.clone());
+        let head = FollowHead { follower, followed, created_at, origin: self.origin };
+        head.check()?;
+        Ok(self.create(&id, created_at, Follow::switched_on(None, head, created_at)).await?.0)
+    }
+
+    async fn find(&self, target: &ExternalTarget) -> Result<Referent> {
+        let (found, kind, id) = match target {
+            ExternalTarget::Post(id) => {
+                let post = self.store.get::<Post>(&PostId::for_external(id), Read::Strong).await?;
+                let found = post.map(|Post { head, .. }| Referent {
+                    post_id: head.id,
+                    comment_id: None,
+                    circle: None,
+                    author: head.author,
+                });
+                (found, "post", id)
+            }
+            ExternalTarget::Comment(id) => {
+                let comment =
+                    self.store.get::<Comment>(&CommentId::for_external(id), Read::Strong).await?;
+                let found = comment.map(|Comment { head, .. }| Referent {
+                    post_id: head.post_id,
+                    comment_id: Some(head.id),
+                    circle: head.circle,
+                    author: head.author,
+                });
+                (found, "comment", id)
+            }
+        };
+        found.ok_or_else(|| {
+            Problem::not_found("target_not_found", format!("on: no {kind} `{id}` was imported"))
+        })
+    }
+
+    async fn create<F: Fact>(
+        &self,
+        id: &F::Id,
+        at: Timestamp,
+        fact: F,
+    ) -> Result<(ImportOutcome, F)> {
+        let (stamp, slot) = (self.stamp(at)?, self.store.load::<F>(id).await?);
+        let outcome =
+            if slot.fact().is_some() { ImportOutcome::Unchanged } else { ImportOutcome::Created };
+        Ok((outcome, self.store.create(slot, &stamp, fact).await?))
+    }
+
+    fn stamp(&self, changed_at: Timestamp) -> Result<Stamp> {
+        if changed_at < Timestamp::UNIX_EPOCH {
+            return Err(Invalid::new("invalid_time", "created_at: must not be before 1970").into());
+        }
+        Ok(Stamp { changed_at, trace_id: self.trace_id.clone() })
+    }
+
+    fn status(&self, at_source: Option<Status>) -> Status {
+        match at_source.unwrap_or(Status::Published) {
+            Status::Published if self.screen => Status::Pending,
+            status => status,
+        }
+    }
+}
+
+/// Leaves out the text, so that a later export of the same, edited, item still matches.
+fn fingerprint(author: &UserId, created_at: Timestamp) -> Fingerprint {
+    Fingerprint::of(&[author.as_str(), &created_at.to_string()])
+}
+
+fn check_same_item(id: &ExternalId, wanted: &Fingerprint, stored: &Fingerprint) -> Result<()> {
+    if wanted == stored {
+        return Ok(());
+    }
+    let detail = format!("external_id: `{id}` already names an item with another author or time");
+    Err(Problem::conflict(EXTERNAL_ID_TAKEN, detail))
+}

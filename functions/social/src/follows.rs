@@ -1,0 +1,81 @@
+//! Following, and the lists of who follows whom.
+
+use axum::{Json, extract::State, http::StatusCode};
+use teahouse_api::{
+    Api, Caller, Problem, Result, Viewer,
+    extract::{Id, Query},
+    paging::{Page, PageQuery},
+    views::UserView,
+};
+use teahouse_domain::{
+    content::Origin,
+    ids::UserId,
+    relation::{Follow, FollowHead},
+};
+use teahouse_store::Listing;
+
+/// Follow a user, who need not have signed in yet.
+#[utoipa::path(put, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Followed, now or before")))]
+pub async fn follow(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(followed): Id<UserId>,
+) -> Result<StatusCode> {
+    let now = caller.stamp.changed_at;
+    let head =
+        FollowHead { follower: caller.user, followed, created_at: now, origin: Origin::Live };
+    head.check()?;
+    let slot = api.store.load::<Follow>(&(head.follower.clone(), head.followed.clone())).await?;
+    let switch_on = |follow| Ok::<_, Problem>(Some(Follow::switched_on(follow, head.clone(), now)));
+    api.store.revise(slot, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)
+}
+
+/// Stop following a user. Their posts leave your timeline at once.
+#[utoipa::path(delete, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Not followed any more")))]
+pub async fn unfollow(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(followed): Id<UserId>,
+) -> Result<StatusCode> {
+    api.store.switch_off::<FollowHead>(&(caller.user, followed), &caller.stamp).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List a user's followers, by ID.
+#[utoipa::path(get, path = "/v1/users/{id}/followers", tag = "follows", params(("id" = String, Path), PageQuery),
+    responses((status = 200, description = "A page of users", body = Page<UserView>)))]
+pub async fn list_followers(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<UserId>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<UserView>>> {
+    page_of_users(&api, &viewer, &id, &Listing::followers(&id), &query).await
+}
+
+/// List the users whom a user follows, by ID.
+#[utoipa::path(get, path = "/v1/users/{id}/following", tag = "follows", params(("id" = String, Path), PageQuery),
+    responses((status = 200, description = "A page of users", body = Page<UserView>)))]
+pub async fn list_following(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<UserId>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<UserView>>> {
+    page_of_users(&api, &viewer, &id, &Listing::following(&id), &query).await
+}
+
+async fn page_of_users(
+    api: &Api,
+    viewer: &Viewer,
+    owner: &UserId,
+    listing: &Listing<UserId>,
+    query: &PageQuery,
+) -> Result<Json<Page<UserView>>> {
+    let views = api.views(viewer);
+    let (_owner, page) =
+        tokio::try_join!(views.user(owner), api.page(listing, query, |ids| views.users(ids)))?;
+    Ok(Json(page))
+}

@@ -1,0 +1,22 @@
+//! Profiles, follows, likes and points.
+
+mod follows;
+mod likes;
+mod points;
+mod profiles;
+
+use teahouse_api::Routes;
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(profiles::get_me, profiles::edit_me))
+        .routes(routes!(profiles::get_user))
+        .routes(routes!(follows::follow, follows::unfollow))
+        .routes(routes!(follows::list_followers))
+        .routes(routes!(follows::list_following))
+        .routes(routes!(likes::like_post, likes::unlike_post))
+        .routes(routes!(likes::like_comment, likes::unlike_comment))
+        .routes(routes!(points::get_points))
+        .routes(routes!(points::get_ledger))
+}

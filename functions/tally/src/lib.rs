@@ -1,0 +1,144 @@
+//! Keeps counts, lists and points exact.
+//!
+//! A batch is folded into a few transactions, each conditional on its facts' markers. Repeats
+//! and reordering therefore change nothing, and a spike on one post writes its counter once
+//! per transaction rather than once per event.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, anyhow};
+use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
+use futures::future::join_all;
+use jiff::tz::TimeZone;
+use teahouse_domain::{
+    event::{Change, Event},
+    ids::CommentId,
+    tally::{Claim, Subject, SubjectId},
+    time::Day,
+};
+use teahouse_runtime::{
+    Clock, Host, Worker,
+    batch::{FromBus, Report},
+};
+use teahouse_store::{Commit, Store, StoreError, Transaction};
+
+/// A marker goes stale only when another instance counts the same fact.
+const MAX_ROUNDS: usize = 8;
+
+type Failures = HashMap<SubjectId, StoreError>;
+
+pub struct Tally {
+    store: Store,
+    clock: Clock,
+    zone: TimeZone,
+}
+
+impl Worker for Tally {
+    type Batch = SqsEvent;
+    type Failures = SqsBatchResponse;
+
+    fn new(host: &Host) -> Result<Self> {
+        Ok(Self { store: host.store()?, clock: host.clock.clone(), zone: host.time_zone()? })
+    }
+
+    async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
+        let (mut report, messages) = Report::open::<FromBus>("tally", batch);
+        let claims = latest_claims(messages.iter().map(|message| &message.job.detail));
+        let mut failures = self.count(claims.iter().collect()).await;
+        failures.extend(self.mend_threads(&claims).await);
+        let mut finishing = Vec::new();
+        for message in &messages {
+            finishing.push(self.finish(&message.job.detail, &failures));
+        }
+        for (message, outcome) in messages.iter().zip(join_all(finishing).await) {
+            report.record(message, outcome);
+        }
+        report.close()
+    }
+}
+
+/// The newest claim of each fact. It stands for the older ones.
+fn latest_claims<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = events.filter_map(Claim::of).collect();
+    claims.sort_by_key(|claim| claim.version);
+    let by_subject: HashMap<_, _> =
+        claims.into_iter().map(|claim| (claim.subject.id(), claim)).collect();
+    by_subject.into_values().collect()
+}
+
+fn all_fail<'a>(claims: impl IntoIterator<Item = &'a Claim>, error: &StoreError) -> Failures {
+    claims.into_iter().map(|claim| (claim.subject.id(), error.clone())).collect()
+}
+
+impl Tally {
+    fn today(&self) -> Day {
+        Day::of(self.clock.now(), &self.zone)
+    }
+
+    async fn count(&self, claims: Vec<&Claim>) -> Failures {
+        let error = match self.commit(&claims).await {
+            Ok(()) => return Failures::new(),
+            Err(error) if error.is_transient() || claims.len() == 1 => {
+                return all_fail(claims, &error);
+            }
+            Err(error) => error,
+        };
+        // One bad fact must not take its batch to the dead-letter queue.
+        tracing::warn!(worker = "tally", %error, "counting the batch one fact at a time");
+        let mut failures = Failures::new();
+        for claim in claims {
+            if let Err(error) = self.commit(&[claim]).await {
+                failures.insert(claim.subject.id(), error);
+            }
+        }
+        failures
+    }
+
+    async fn commit(&self, claims: &[&Claim]) -> Result<(), StoreError> {
+        let mut open: HashMap<SubjectId, &Claim> =
+            claims.iter().map(|&claim| (claim.subject.id(), claim)).collect();
+        for _ in 0..MAX_ROUNDS {
+            let markers = self.store.markers(&open.keys().cloned().collect::<Vec<_>>()).await?;
+            let steps = open
+                .iter()
+                .filter_map(|(id, claim)| claim.step(markers.get(id).copied(), &self.zone));
+            let mut stale = Vec::new();
+            // In turn, because they share rows and would cancel each other.
+            for transaction in Transaction::pack(steps.collect(), self.today()) {
+                let subjects = transaction.subjects().to_vec();
+                if self.store.commit(transaction).await? == Commit::Stale {
+                    stale.extend(subjects);
+                }
+            }
+            open.retain(|id, _| stale.contains(id));
+            if open.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(StoreError::Unavailable("markers kept changing".to_owned()))
+    }
+
+    /// Runs for repeats too: the first delivery may have died between counting and this.
+    async fn mend_threads(&self, claims: &[Claim]) -> Failures {
+        let touched = |claim: &Claim| -> Option<CommentId> {
+            let Subject::Comment(comment) = &claim.subject else { return None };
+            if claim.active { comment.parent_id } else { Some(comment.id) }
+        };
+        match self.store.mend_tombstones(claims.iter().filter_map(touched).collect()).await {
+            Ok(()) => Failures::new(),
+            Err(error) => all_fail(claims.iter().filter(|claim| touched(claim).is_some()), &error),
+        }
+    }
+
+    async fn finish(&self, event: &Event, failures: &Failures) -> Result<()> {
+        match (&event.change, Claim::of(event)) {
+            (Change::UserVisited(visit), _) => {
+                Ok(self.store.credit_visit(visit, self.today()).await?)
+            }
+            (_, Some(claim)) => {
+                failures.get(&claim.subject.id()).map_or(Ok(()), |error| Err(error.clone().into()))
+            }
+            (other, None) => Err(anyhow!("`{}` is not an event to count", other.name())),
+        }
+    }
+}

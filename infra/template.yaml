@@ -1,0 +1,1307 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Teahouse, a community back end with timelines, feeds, comments and points.
+
+# This file is the only statement of the wiring: `teahouse local` reads its tables,
+# queues, rules, routes, schedules, variables and permissions from it.
+
+Parameters:
+  JwtSecret:
+    Type: String
+    NoEcho: true
+    MinLength: 32
+    Description: Signs HS256 tokens and cursors. Whoever has it can act as any user in any role.
+  TimeZone:
+    Type: String
+    AllowedPattern: ^[A-Za-z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+)*$
+    Description: The IANA time zone in which a day of points begins and ends, such as Asia/Shanghai.
+  JwksUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: ^(https://.+)?$
+    Description: An identity provider's key set, to accept its RS256 and ES256 tokens too.
+  JwtIssuer:
+    Type: String
+    Default: ""
+    Description: The `iss` of those tokens. Required with JwksUrl.
+  JwtAudience:
+    Type: String
+    Default: ""
+    Description: The `aud` of those tokens. Required with JwksUrl.
+  AllowedOrigins:
+    Type: CommaDelimitedList
+    Default: "*"
+    Description: Origins whose pages may call the API.
+  RequestsPerSecond:
+    Type: Number
+    Default: 500
+    MinValue: 1
+    Description: The steady rate that the gateway allows on each route.
+  RequestBurst:
+    Type: Number
+    Default: 1000
+    MinValue: 1
+    Description: The burst that the gateway allows on each route.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
+    Description: How long function and access logs are kept.
+  Architecture:
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+    Description: The functions' processor. Build and deploy with the same value.
+
+Rules:
+  KeySetNeedsIssuerAndAudience:
+    RuleCondition: !Not [!Equals [!Ref JwksUrl, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref JwtIssuer, ""]]
+        AssertDescription: JwtIssuer is required with JwksUrl.
+      - Assert: !Not [!Equals [!Ref JwtAudience, ""]]
+        AssertDescription: JwtAudience is required with JwksUrl.
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [!Ref Architecture]
+    MemorySize: 256
+    Timeout: 10
+    LoggingConfig:
+      LogGroup: !Ref FunctionLogs
+    Environment:
+      Variables:
+        FACTS_TABLE: !Ref FactsTable
+        REACTIONS_TABLE: !Ref ReactionsTable
+        VIEWS_TABLE: !Ref ViewsTable
+        REACTION_VIEWS_TABLE: !Ref ReactionViewsTable
+        TIME_ZONE: !Ref TimeZone
+
+Resources:
+  # ---------------------------------------------------------------- Tables
+
+  # Accounts, sections, posts, follows and visits.
+  FactsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+      StreamSpecification:
+        StreamViewType: NEW_AND_OLD_IMAGES
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+
+  # Comments and likes, apart so that a spike cannot hold up posts.
+  ReactionsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+      StreamSpecification:
+        StreamViewType: NEW_AND_OLD_IMAGES
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+        - { AttributeName: list_pk, AttributeType: S }
+        - { AttributeName: list_sk, AttributeType: S }
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+      GlobalSecondaryIndexes:
+        - IndexName: List
+          KeySchema:
+            - { AttributeName: list_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+
+  # Derived rows: counts, lists, timelines, hot lists and points.
+  ViewsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+      TimeToLiveSpecification:
+        AttributeName: expires_at
+        Enabled: true
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+        - { AttributeName: list_pk, AttributeType: S }
+        - { AttributeName: list_sk, AttributeType: S }
+        - { AttributeName: section_pk, AttributeType: S }
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+      GlobalSecondaryIndexes:
+        - IndexName: List
+          KeySchema:
+            - { AttributeName: list_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+        - IndexName: Section
+          KeySchema:
+            - { AttributeName: section_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: INCLUDE
+            NonKeyAttributes: [author, likes, comments]
+
+  # Derived rows of comments and likes.
+  ReactionViewsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+      TimeToLiveSpecification:
+        AttributeName: expires_at
+        Enabled: true
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+        - { AttributeName: list_pk, AttributeType: S }
+        - { AttributeName: list_sk, AttributeType: S }
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+      GlobalSecondaryIndexes:
+        - IndexName: List
+          KeySchema:
+            - { AttributeName: list_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+
+  # ---------------------------------------------------------------- HTTP API
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      CorsConfiguration:
+        AllowOrigins: !Ref AllowedOrigins
+        AllowMethods: [GET, POST, PUT, PATCH, DELETE]
+        AllowHeaders: [authorization, content-type, idempotency-key, traceparent]
+        ExposeHeaders: [retry-after, x-trace-id]
+        MaxAge: 7200
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref RequestsPerSecond
+        ThrottlingBurstLimit: !Ref RequestBurst
+      AccessLogSettings:
+        DestinationArn: !GetAtt AccessLogs.Arn
+        # The route, not the path: paths hold user IDs.
+        Format: >-
+          {"request_id":"$context.requestId","time":"$context.requestTime","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
+
+  # Any signed-in request may be its user's first of the day.
+  RecordVisits:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+            Resource: [!GetAtt FactsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["user#*", "visits#*"]
+
+  PostPublishFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: post-publish }
+    Properties:
+      CodeUri: ../functions/post-publish
+      Role: !GetAtt PostPublishRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        Create:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/posts" }
+        Edit:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PATCH, Path: "/v1/posts/{id}" }
+        Delete:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/posts/{id}" }
+
+  PostPublishRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn, !GetAtt ViewsTable.Arn]
+
+  CommentSubmitFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: comment-submit }
+    Properties:
+      CodeUri: ../functions/comment-submit
+      Role: !GetAtt CommentSubmitRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        Create:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/posts/{id}/comments" }
+        Edit:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PATCH, Path: "/v1/comments/{id}" }
+        Delete:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/comments/{id}" }
+
+  CommentSubmitRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource:
+                  - !GetAtt FactsTable.Arn
+                  - !GetAtt ReactionsTable.Arn
+                  - !GetAtt ViewsTable.Arn
+                  - !GetAtt ReactionViewsTable.Arn
+
+  SocialFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: social }
+    Properties:
+      CodeUri: ../functions/social
+      Role: !GetAtt SocialRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        GetMe:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me" }
+        EditMe:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PATCH, Path: "/v1/me" }
+        GetUser:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}" }
+        Followers:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/followers" }
+        Following:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/following" }
+        Follow:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/following/{user}" }
+        Unfollow:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/following/{user}" }
+        LikePost:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/posts/{id}/like" }
+        UnlikePost:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/posts/{id}/like" }
+        LikeComment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/comments/{id}/like" }
+        UnlikeComment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/comments/{id}/like" }
+        Points:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points" }
+        Ledger:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points/ledger" }
+
+  SocialRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+
+  FeedReadFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: feed-read }
+    Properties:
+      CodeUri: ../functions/feed-read
+      Role: !GetAtt FeedReadRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        GetPost:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}" }
+        UserPosts:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/posts" }
+        Timeline:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/timeline" }
+        Sections:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/sections" }
+        Section:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/sections/{id}" }
+        SectionPosts:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/sections/{id}/posts" }
+        Feed:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/feed" }
+        MyLikes:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/likes" }
+
+  FeedReadRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource:
+                  - !GetAtt FactsTable.Arn
+                  - !GetAtt ReactionsTable.Arn
+                  - !GetAtt ViewsTable.Arn
+                  - !GetAtt ReactionViewsTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !Sub "${ViewsTable.Arn}/index/List"
+                  - !Sub "${ViewsTable.Arn}/index/Section"
+                  - !Sub "${ReactionsTable.Arn}/index/List"
+
+  CommentReadFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: comment-read }
+    Properties:
+      CodeUri: ../functions/comment-read
+      Role: !GetAtt CommentReadRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        Thread:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/comments" }
+        Comment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/comments/{id}" }
+        Replies:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/comments/{id}/replies" }
+        MyComments:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/comments" }
+
+  CommentReadRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource:
+                  - !GetAtt FactsTable.Arn
+                  - !GetAtt ReactionsTable.Arn
+                  - !GetAtt ViewsTable.Arn
+                  - !GetAtt ReactionViewsTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !Sub "${ReactionsTable.Arn}/index/List"
+                  - !Sub "${ReactionViewsTable.Arn}/index/List"
+
+  AdminFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: admin }
+    Properties:
+      CodeUri: ../functions/admin
+      Role: !GetAtt AdminRole.Arn
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        PutSection:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/sections/{id}" }
+        Health:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/healthz" }
+        OpenApi:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/openapi.json" }
+
+  AdminRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+
+  ImportFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: import }
+    Properties:
+      CodeUri: ../functions/import
+      Role: !GetAtt ImportRole.Arn
+      Timeout: 29
+      Environment:
+        Variables:
+          JWT_SECRET: !Ref JwtSecret
+          JWKS_URL: !Ref JwksUrl
+          JWT_ISSUER: !Ref JwtIssuer
+          JWT_AUDIENCE: !Ref JwtAudience
+      Events:
+        Import:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/import" }
+
+  ImportRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+
+  # ---------------------------------------------------------------- From streams to the bus
+
+  Bus:
+    Type: AWS::Events::EventBus
+    Properties:
+      Name: !Ref AWS::StackName
+
+  # Unlike a queue, a bucket gets the failed records themselves, which outlive the stream there.
+  FailedStreamBatches:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      LifecycleConfiguration:
+        Rules:
+          - { Status: Enabled, ExpirationInDays: 14 }
+
+  EventRelayFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: event-relay }
+    Properties:
+      CodeUri: ../functions/event-relay
+      Role: !GetAtt EventRelayRole.Arn
+      Timeout: 30
+      Environment:
+        Variables:
+          EVENT_BUS: !Ref Bus
+      Events:
+        Facts:
+          Type: DynamoDB
+          Properties:
+            Stream: !GetAtt FactsTable.StreamArn
+            StartingPosition: TRIM_HORIZON
+            BatchSize: 100
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            BisectBatchOnFunctionError: true
+            MaximumRetryAttempts: 50
+            MaximumRecordAgeInSeconds: 72000
+            DestinationConfig:
+              OnFailure:
+                Type: S3
+                Destination: !GetAtt FailedStreamBatches.Arn
+        Reactions:
+          Type: DynamoDB
+          Properties:
+            Stream: !GetAtt ReactionsTable.StreamArn
+            StartingPosition: TRIM_HORIZON
+            BatchSize: 100
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            BisectBatchOnFunctionError: true
+            MaximumRetryAttempts: 50
+            MaximumRecordAgeInSeconds: 72000
+            DestinationConfig:
+              OnFailure:
+                Type: S3
+                Destination: !GetAtt FailedStreamBatches.Arn
+
+  EventRelayRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - "dynamodb:DescribeStream"
+                  - "dynamodb:GetRecords"
+                  - "dynamodb:GetShardIterator"
+                  - "dynamodb:ListStreams"
+                Resource: [!GetAtt FactsTable.StreamArn, !GetAtt ReactionsTable.StreamArn]
+              - Effect: Allow
+                Action: ["events:PutEvents"]
+                Resource: [!GetAtt Bus.Arn]
+              - Effect: Allow
+                Action: ["s3:ListBucket"]
+                Resource: [!GetAtt FailedStreamBatches.Arn]
+              - Effect: Allow
+                Action: ["s3:PutObject"]
+                Resource: [!Sub "${FailedStreamBatches.Arn}/*"]
+
+  # ---------------------------------------------------------------- Workers
+  # A queue's visibility timeout is at least six times its function's timeout, plus any
+  # batching window. Its dead letters are kept longer than its messages.
+
+  ScreenFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: screen }
+    Properties:
+      CodeUri: ../functions/screen
+      Role: !GetAtt ScreenRole.Arn
+      Events:
+        Posts:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt PostScreenQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 10 }
+        Comments:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt CommentScreenQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 50 }
+
+  ScreenRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt PostScreenQueue.Arn, !GetAtt CommentScreenQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+
+  PostScreenQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt PostScreenDeadLetters.Arn, maxReceiveCount: 8 }
+
+  PostScreenDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  PostScreenRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [post.submitted]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt PostScreenQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt PostScreenDeadLetters.Arn }
+
+  PostScreenQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref PostScreenQueue, !Ref PostScreenDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt PostScreenQueue.Arn, !GetAtt PostScreenDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt PostScreenRule.Arn }
+
+  CommentScreenQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt CommentScreenDeadLetters.Arn, maxReceiveCount: 8 }
+
+  CommentScreenDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  CommentScreenRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [comment.submitted]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt CommentScreenQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt CommentScreenDeadLetters.Arn }
+
+  CommentScreenQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref CommentScreenQueue, !Ref CommentScreenDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt CommentScreenQueue.Arn, !GetAtt CommentScreenDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt CommentScreenRule.Arn }
+
+  FanOutFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: fan-out }
+    Properties:
+      CodeUri: ../functions/fan-out
+      Role: !GetAtt FanOutRole.Arn
+      Timeout: 30
+      # It queues its own next page, always further along a list, more than 16 times.
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          FAN_OUT_QUEUE_URL: !Ref FanOutQueue
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt FanOutQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 10 }
+
+  FanOutRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt FanOutQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt FanOutQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+
+  FanOutQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt FanOutDeadLetters.Arn, maxReceiveCount: 8 }
+
+  FanOutDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  FanOutRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [post.published, follow.added, follow.removed]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt FanOutQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt FanOutDeadLetters.Arn }
+
+  FanOutQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref FanOutQueue, !Ref FanOutDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt FanOutQueue.Arn, !GetAtt FanOutDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt FanOutRule.Arn }
+
+  TallyFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: tally }
+    Properties:
+      CodeUri: ../functions/tally
+      Role: !GetAtt TallyRole.Arn
+      Timeout: 30
+      Events:
+        Facts:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt TallyQueue.Arn
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 4 }
+        Reactions:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ReactionTallyQueue.Arn
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 4 }
+
+  TallyRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt TallyQueue.Arn, !GetAtt ReactionTallyQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+
+  TallyQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 181
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt TallyDeadLetters.Arn, maxReceiveCount: 8 }
+
+  TallyDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  TallyRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [post.published, post.removed, follow.added, follow.removed, user.visited]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt TallyQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt TallyDeadLetters.Arn }
+
+  TallyQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref TallyQueue, !Ref TallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt TallyQueue.Arn, !GetAtt TallyDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt TallyRule.Arn }
+
+  ReactionTallyQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 181
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt ReactionTallyDeadLetters.Arn, maxReceiveCount: 8 }
+
+  ReactionTallyDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ReactionTallyRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [comment.published, comment.removed, like.added, like.removed]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt ReactionTallyQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt ReactionTallyDeadLetters.Arn }
+
+  ReactionTallyQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref ReactionTallyQueue, !Ref ReactionTallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt ReactionTallyQueue.Arn, !GetAtt ReactionTallyDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
+
+  # ---------------------------------------------------------------- Scheduled work
+  # A schedule sends to a queue, so that its work is retried and dead-lettered like any other.
+
+  ScoreAggregateFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: score-aggregate }
+    Properties:
+      CodeUri: ../functions/score-aggregate
+      Role: !GetAtt ScoreAggregateRole.Arn
+      Timeout: 120
+      Events:
+        Ticks:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt RankingQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 2 }
+
+  ScoreAggregateRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt RankingQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !Sub "${ViewsTable.Arn}/index/Section"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:BatchWriteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+
+  RankingQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 720
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt RankingDeadLetters.Arn, maxReceiveCount: 8 }
+
+  RankingDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  RankingSchedule:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      ScheduleExpression: rate(5 minutes)
+      ScheduleExpressionTimezone: !Ref TimeZone
+      FlexibleTimeWindow: { Mode: "OFF" }
+      Target:
+        Arn: !GetAtt RankingQueue.Arn
+        RoleArn: !GetAtt SchedulerRole.Arn
+        Input: '{"scheduled_time":"<aws.scheduler.scheduled-time>"}'
+        DeadLetterConfig: { Arn: !GetAtt RankingDeadLetters.Arn }
+
+  DailyPointsFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: daily-points }
+    Properties:
+      CodeUri: ../functions/daily-points
+      Role: !GetAtt DailyPointsRole.Arn
+      Timeout: 120
+      # A large shard goes back on the queue each minute, and resumes from its checkpoint.
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          POINTS_QUEUE_URL: !Ref PointsQueue
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt PointsQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 16 }
+
+  DailyPointsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt PointsQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt PointsQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${ViewsTable.Arn}/index/List"]
+
+  PointsQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 720
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt PointsDeadLetters.Arn, maxReceiveCount: 8 }
+
+  PointsDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  # Hourly, so that no daylight-saving change can skip it and late events are soon settled.
+  # Five minutes past, so that the day's last transactions have reached the index.
+  PointsSchedule:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      ScheduleExpression: cron(5 * * * ? *)
+      ScheduleExpressionTimezone: !Ref TimeZone
+      FlexibleTimeWindow: { Mode: "OFF" }
+      Target:
+        Arn: !GetAtt PointsQueue.Arn
+        RoleArn: !GetAtt SchedulerRole.Arn
+        Input: '{"scheduled_time":"<aws.scheduler.scheduled-time>"}'
+        DeadLetterConfig: { Arn: !GetAtt PointsDeadLetters.Arn }
+
+  SchedulerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: scheduler.amazonaws.com } }
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource:
+                  - !GetAtt RankingQueue.Arn
+                  - !GetAtt RankingDeadLetters.Arn
+                  - !GetAtt PointsQueue.Arn
+                  - !GetAtt PointsDeadLetters.Arn
+
+  # ---------------------------------------------------------------- Logs and alarms
+
+  # One group for all functions, so that one query follows a trace ID through them.
+  FunctionLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  AccessLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  WriteLogs:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+            Resource: [!GetAtt FunctionLogs.Arn]
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message failed every attempt and waits in a dead-letter queue.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - { Id: total, Expression: SUM(METRICS()) }
+        - Id: postScreen
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt PostScreenDeadLetters.QueueName }]
+        - Id: commentScreen
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt CommentScreenDeadLetters.QueueName }]
+        - Id: fanOut
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt FanOutDeadLetters.QueueName }]
+        - Id: tally
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt TallyDeadLetters.QueueName }]
+        - Id: reactionTally
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyDeadLetters.QueueName }]
+        - Id: ranking
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt RankingDeadLetters.QueueName }]
+        - Id: points
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt PointsDeadLetters.QueueName }]
+
+  RelayLagAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Changes have waited five minutes to become events.
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Dimensions: [{ Name: FunctionName, Value: !Ref EventRelayFunction }]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300000
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+Outputs:
+  ApiUrl:
+    Description: The base URL of the API.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  AlarmTopicArn:
+    Description: Subscribe to this topic to hear of failures.
+    Value: !Ref AlarmTopic
+  EventBusName:
+    Description: The bus that carries the stack's events.
+    Value: !Ref Bus
