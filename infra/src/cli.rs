@@ -1,0 +1,120 @@
+//! The command line.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use jiff::{SignedDuration, Timestamp};
+use teahouse_domain::{ids::UserId, roles::Role};
+
+use crate::{
+    demo, import,
+    local::{DEVELOPMENT_SECRET, Options, Stack},
+    openapi,
+};
+
+/// A community back end: timelines, hot feeds, comments and points.
+#[derive(Parser)]
+#[command(name = "teahouse", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the whole stack on this machine.
+    Local(Box<Options>),
+    /// Print a token for a user.
+    Token(TokenOptions),
+    /// Import another system's history through the HTTP API.
+    #[command(subcommand)]
+    Import(Box<import::Source>),
+    /// Print the OpenAPI document.
+    Openapi,
+}
+
+#[derive(clap::Args)]
+struct TokenOptions {
+    /// The user's ID.
+    user: UserId,
+    /// moderator, operator or service; may be repeated.
+    #[arg(long = "role", value_name = "ROLE")]
+    roles: Vec<Role>,
+    /// The stack's secret.
+    #[arg(long, value_name = "S", env = "TEAHOUSE_JWT_SECRET", hide_env_values = true, default_value = DEVELOPMENT_SECRET)]
+    jwt_secret: String,
+    /// How long the token lasts, such as 15m or 720h.
+    #[arg(long, value_name = "DURATION", default_value = "24h")]
+    expires_in: SignedDuration,
+}
+
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    match run(Arguments::parse().command).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Local(options) => {
+            teahouse_runtime::logs::init("warn", std::io::stderr);
+            tokio::select! {
+                outcome = serve(*options) => outcome?,
+                outcome = stop_requested() => outcome?,
+            }
+        }
+        Command::Token(TokenOptions { user, roles, jwt_secret, expires_in }) => {
+            let expires = Timestamp::now().checked_add(expires_in)?;
+            println!("{}", teahouse_api::auth::sign(&jwt_secret, &user, &roles, expires)?);
+        }
+        Command::Import(source) => import::run(*source).await?,
+        Command::Openapi => print!("{}", openapi::document()?),
+    }
+    Ok(())
+}
+
+async fn serve(options: Options) -> Result<()> {
+    let mut stack = Stack::listen(options.clone()).await?;
+    if let Some(watch) = &options.watch {
+        let (host, port) = (watch.host_str().unwrap_or_default(), watch.port_or_known_default());
+        println!("Waiting for the functions. In another terminal, run:\n");
+        println!(
+            "  cargo lambda watch -A {host} -P {} --env-file '{}'\n",
+            port.unwrap_or_default(),
+            stack.watch_environment().display(),
+        );
+    }
+    stack.get_ready().await?;
+    let url = stack.url().origin().ascii_serialization();
+    println!("Teahouse is listening on {url}");
+    match &options.data {
+        Some(folder) => println!("State is kept in {}.", folder.display()),
+        None => println!("State goes when it stops; --data DIR keeps it."),
+    }
+    println!("Warnings are logged as JSON on standard error; RUST_LOG=info logs every request.");
+    if options.demo {
+        println!("\n{}", demo::invitation(&url, &options.jwt_secret)?);
+    }
+    stack.failure().await
+}
+
+/// Stopping by returning, rather than by the signal's default, removes a temporary data folder.
+async fn stop_requested() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            outcome = tokio::signal::ctrl_c() => outcome,
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
+}

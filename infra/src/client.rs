@@ -1,0 +1,101 @@
+//! Talks to the HTTP API of a local or deployed stack.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use backon::{ExponentialBuilder, Retryable};
+use reqwest::{ClientBuilder, Method, Response, StatusCode, redirect};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use teahouse_domain::{
+    ids::SectionId,
+    import::{ImportBatch, ImportReport},
+};
+use url::Url;
+
+const RETRIES: usize = 8;
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: String,
+}
+
+pub fn http_client(url: &Url) -> Result<ClientBuilder> {
+    ensure!(
+        matches!(url.scheme(), "http" | "https"),
+        "`{url}` must begin with http:// or https://"
+    );
+    let builder = reqwest::Client::builder().redirect(redirect::Policy::none());
+    let local = url.scheme() == "http" && matches!(url.host_str(), Some("127.0.0.1" | "localhost"));
+    // A local stack must work behind a proxy, and on a machine with no root certificates.
+    Ok(if local { builder.no_proxy().tls_certs_only([]) } else { builder })
+}
+
+impl Client {
+    pub fn new(base: &Url, token: &str) -> Result<Self> {
+        let http = http_client(base)?.timeout(Duration::from_secs(120)).build()?;
+        Ok(Self { http, base: base.clone(), token: token.trim().to_owned() })
+    }
+
+    /// Creates the section unless it exists.
+    pub async fn ensure_section(&self, id: &SectionId, name: &str) -> Result<()> {
+        let found = self.send(Method::GET, &["v1", "sections", id.as_str()], None::<&()>).await?;
+        let response = match found.status() {
+            StatusCode::NOT_FOUND => {
+                let path = ["v1", "admin", "sections", id.as_str()];
+                self.send(Method::PUT, &path, Some(&json!({ "name": name }))).await?
+            }
+            _ => found,
+        };
+        successful(response).await.map(drop)
+    }
+
+    pub async fn import(&self, batch: &ImportBatch) -> Result<ImportReport> {
+        let response = self.send(Method::POST, &["v1", "import"], Some(batch)).await?;
+        successful(response).await?.json().await.context("reading the server's answer")
+    }
+
+    /// Retries when the server is busy, so the request must be safe to repeat.
+    async fn send(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: Option<&impl Serialize>,
+    ) -> Result<Response> {
+        let mut url = self.base.clone();
+        url.path_segments_mut()
+            .map_err(|()| anyhow!("`{}` is no base URL", self.base))?
+            .pop_if_empty()
+            .extend(path);
+        let attempt = || async {
+            let request = self.http.request(method.clone(), url.clone()).bearer_auth(&self.token);
+            let response =
+                body.into_iter().fold(request, |request, body| request.json(body)).send().await?;
+            let busy = response.status().is_server_error()
+                || response.status() == StatusCode::TOO_MANY_REQUESTS;
+            if busy { response.error_for_status() } else { Ok(response) }
+        };
+        let pauses =
+            ExponentialBuilder::new().with_jitter().with_min_delay(Duration::from_millis(100));
+        let retrying = attempt.retry(pauses.with_max_times(RETRIES));
+        let outcome = retrying.when(|error| !error.is_connect() && !error.is_builder()).await;
+        outcome.with_context(|| format!("cannot reach {}", self.base))
+    }
+}
+
+async fn successful(response: Response) -> Result<Response> {
+    #[derive(Deserialize)]
+    struct Problem {
+        detail: String,
+    }
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    Err(match response.json::<Problem>().await {
+        Ok(problem) => anyhow!("the server answered {status}: {}", problem.detail),
+        Err(_) => anyhow!("the server answered {status}; is --url a Teahouse API?"),
+    })
+}

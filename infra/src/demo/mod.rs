@@ -1,0 +1,139 @@
+//! `--demo`: three days of a small generated community, brought in through the import route.
+
+mod script;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use jiff::{SignedDuration, Timestamp};
+use teahouse_domain::{
+    ids::{ExternalId, UserId},
+    import::{
+        ExternalTarget, ImportRecord, ImportedComment, ImportedFollow, ImportedLike, ImportedPost,
+        ImportedUser,
+    },
+    roles::Role,
+};
+use url::Url;
+
+use self::script::{MEMBERS, SECTIONS, THREADS};
+use crate::{
+    client::Client,
+    import::{Flags, Upload},
+};
+
+const SEED: u64 = 7;
+const HISTORY: SignedDuration = SignedDuration::from_hours(68);
+const BETWEEN_POSTS: SignedDuration = SignedDuration::from_hours(6);
+const BETWEEN_REACTIONS: SignedDuration = SignedDuration::from_mins(20);
+
+fn token(secret: &str, user: &str, roles: &[Role]) -> Result<String> {
+    let expires = Timestamp::now() + SignedDuration::from_hours(7 * 24);
+    teahouse_api::auth::sign(secret, &user.parse()?, roles, expires)
+}
+
+/// The same `anchor` gives the same records, so seeding again changes nothing.
+pub async fn seed(url: &Url, secret: &str, anchor: Timestamp) -> Result<()> {
+    let client = Client::new(url, &token(secret, "host", &[Role::Service])?)?;
+    for (id, name) in SECTIONS {
+        client.ensure_section(&id.parse()?, name).await?;
+    }
+    let mut upload = Upload::new(client, Flags { with_points: true, screen: false });
+    for stage in history(anchor - HISTORY)? {
+        for record in stage {
+            upload.add("the demo".to_owned(), record).await?;
+        }
+        upload.flush().await?;
+    }
+    ensure!(upload.summary().refused() == 0, "{}", upload.summary());
+    Ok(())
+}
+
+/// Records in stages, each of which refers only to earlier ones.
+fn history(start: Timestamp) -> Result<[Vec<ImportRecord>; 3]> {
+    let mut dice = Rng::with_seed(SEED);
+    let members: Vec<UserId> =
+        MEMBERS.iter().map(|(id, _)| id.parse()).collect::<Result<_, _>>()?;
+    let [mut first, mut second, mut third] = [Vec::new(), Vec::new(), Vec::new()];
+    for (member, (_, name)) in members.iter().zip(MEMBERS) {
+        let name = Some(name.to_owned());
+        first.push(ImportRecord::User(ImportedUser { id: member.clone(), name, avatar_url: None }));
+        for followed in dice.choose_multiple(members.iter().filter(|other| *other != member), 4) {
+            let (follower, followed) = (member.clone(), followed.clone());
+            first.push(ImportRecord::Follow(ImportedFollow {
+                follower,
+                followed,
+                created_at: start,
+            }));
+        }
+    }
+    // Members and threads both alternate between the two languages.
+    let casts = members.iter().cycle().zip(members.iter().cycle().skip(2));
+    for ((number, [section, title, text, comment, reply]), (author, commenter)) in
+        (0..).zip(THREADS).zip(casts)
+    {
+        let id = |part: &str| format!("demo:{number}:{part}").parse::<ExternalId>();
+        let time = |step: i32| start + BETWEEN_POSTS * number + BETWEEN_REACTIONS * step;
+        first.push(ImportRecord::Post(ImportedPost {
+            external_id: id("post")?,
+            author: author.clone(),
+            section: Some(section.parse()?),
+            title: Some(title.to_owned()),
+            text: Some(text.to_owned()),
+            url: None,
+            status: None,
+            created_at: time(0),
+        }));
+        let remark = |external_id, on, author: &UserId, text: &str, created_at| {
+            let (author, text) = (author.clone(), text.to_owned());
+            ImportRecord::Comment(ImportedComment {
+                external_id,
+                on,
+                author,
+                text,
+                status: None,
+                created_at,
+            })
+        };
+        let post = ExternalTarget::Post(id("post")?);
+        second.push(remark(id("comment")?, post.clone(), commenter, comment, time(1)));
+        third.push(remark(
+            id("reply")?,
+            ExternalTarget::Comment(id("comment")?),
+            author,
+            reply,
+            time(2),
+        ));
+        let fans = dice.usize(..members.len());
+        for user in dice.choose_multiple(members.iter().filter(|member| *member != author), fans) {
+            let (user, on) = (user.clone(), post.clone());
+            second.push(ImportRecord::Like(ImportedLike { user, on, created_at: time(3) }));
+        }
+    }
+    Ok([first, second, third])
+}
+
+/// Shell lines to paste.
+pub fn invitation(url: &str, secret: &str) -> Result<String> {
+    let (member, friend) = (token(secret, "longjing", &[])?, token(secret, "assam", &[])?);
+    let operator = token(secret, "keeper", &[Role::Operator])?;
+    let service = token(secret, "host", &[Role::Service])?;
+    Ok(format!(
+        r#"# Tokens
+LONGJING={member}
+ASSAM={friend}
+OPERATOR={operator}
+SERVICE={service}
+
+# The hot feed
+curl '{url}/v1/feed?sort=hot&limit=3'
+# Follow, post, and find the post in the follower's timeline
+curl -X PUT {url}/v1/following/longjing -H "Authorization: Bearer $ASSAM"
+curl {url}/v1/posts -H "Authorization: Bearer $LONGJING" -d '{{"section": "tea", "text": "你好, **world**"}}'
+curl -X POST {url}/_local/drain
+curl '{url}/v1/timeline?limit=1' -H "Authorization: Bearer $ASSAM"
+# Points
+curl {url}/v1/me/points -H "Authorization: Bearer $LONGJING"
+# Every route
+curl {url}/openapi.json"#
+    ))
+}

@@ -1,0 +1,94 @@
+//! The `/_local` routes, which no deployed function has.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{DefaultBodyLimit, Path, State},
+    http::StatusCode,
+    routing::{get, post},
+};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use teahouse_api::{Problem, Result, extract::Body};
+use teahouse_domain::Invalid;
+
+use super::{Cloud, data::Letter, endpoint, meter::Usage};
+
+type Local = State<Arc<Cloud>>;
+
+/// The start of the year 9000: days and expiries ahead of the clock must still be valid times.
+const LATEST_CLOCK: Timestamp = Timestamp::constant(221_845_392_000, 0);
+
+pub fn routes() -> Router<Arc<Cloud>> {
+    Router::new()
+        .route("/_local/drain", post(drain))
+        .route("/_local/clock", get(read_clock).put(set_clock))
+        .route("/_local/run/{function}", post(run))
+        .route("/_local/meter", get(read_meter).delete(reset_meter))
+        .route("/_local/dead-letters", get(dead_letters))
+        .route("/_local/redrive", post(redrive))
+        .route(endpoint::PATH, post(endpoint::serve).layer(DefaultBodyLimit::disable()))
+        .method_not_allowed_fallback(async || Problem::no_route())
+}
+
+#[derive(Serialize)]
+struct Drained {
+    dead_letters: usize,
+}
+
+async fn drain(State(cloud): Local) -> Json<Drained> {
+    cloud.activity.drain().await;
+    Json(Drained { dead_letters: cloud.data.read(|state| state.dead_letters.len()) })
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Time {
+    now: Timestamp,
+}
+
+async fn read_clock(State(cloud): Local) -> Json<Time> {
+    Json(Time { now: cloud.clock.now() })
+}
+
+async fn set_clock(State(cloud): Local, Body(time): Body<Time>) -> Result<Json<Time>> {
+    if !(Timestamp::UNIX_EPOCH..LATEST_CLOCK).contains(&time.now) {
+        return Err(Invalid::new("invalid_time", "now: must be in the years 1970 to 8999").into());
+    }
+    cloud.clock.set(time.now, &cloud.data).await.map_err(failed)?;
+    cloud.dynamo.delete_expired(time.now).await.map_err(failed)?;
+    Ok(Json(time))
+}
+
+async fn run(State(cloud): Local, Path(function): Path<String>) -> Result<Json<Drained>> {
+    let schedule = cloud.schedule_of(&function).ok_or_else(|| {
+        Problem::not_found("schedule_not_found", format!("path: no schedule runs `{function}`"))
+    })?;
+    // The job must see everything that was accepted before this request.
+    cloud.activity.drain().await;
+    cloud.fire(schedule, cloud.clock.now()).await.map_err(failed)?;
+    Ok(drain(State(cloud)).await)
+}
+
+async fn read_meter(State(cloud): Local) -> Json<Usage> {
+    Json(cloud.meter.read())
+}
+
+async fn reset_meter(State(cloud): Local) -> StatusCode {
+    cloud.meter.reset();
+    StatusCode::NO_CONTENT
+}
+
+async fn dead_letters(State(cloud): Local) -> Json<Vec<Letter>> {
+    Json(cloud.data.read(|state| state.dead_letters.clone()))
+}
+
+async fn redrive(State(cloud): Local) -> Result<Json<Drained>> {
+    cloud.redrive().await.map_err(failed)?;
+    Ok(drain(State(cloud)).await)
+}
+
+fn failed(error: anyhow::Error) -> Problem {
+    Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", format!("{error:#}"))
+}

@@ -1,0 +1,117 @@
+//! The one endpoint that the functions' SDK clients call. It checks, serves and meters each call.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use axum::{
+    Json,
+    body::Bytes,
+    extract::State,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use rustack_sqs_model::input::SendMessageBatchInput;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Cloud, bus, permissions::Access, queues, watch::WATCHED_CALLER};
+
+pub const PATH: &str = "/_local/aws/";
+
+#[derive(Debug, thiserror::Error)]
+#[error("the role of `{caller}` does not allow {} on {}", access.action, access.resource)]
+struct Denied {
+    caller: String,
+    access: Access,
+}
+
+pub async fn serve(State(cloud): State<Arc<Cloud>>, headers: HeaderMap, body: Bytes) -> Response {
+    // A call that has begun is finished and announced, even if its caller hangs up.
+    let ticket = cloud.activity.begin();
+    let answer = tokio::spawn(async move {
+        let _ticket = ticket;
+        answer(&cloud, &headers, &body).await
+    });
+    answer.await.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
+        let kind =
+            if error.is::<Denied>() { "AccessDeniedException" } else { "ValidationException" };
+        let body = json!({ "__type": kind, "message": format!("{error:#}") });
+        (StatusCode::BAD_REQUEST, Json(body)).into_response()
+    })
+}
+
+async fn answer(cloud: &Cloud, headers: &HeaderMap, body: &[u8]) -> Result<Response> {
+    let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+    let credential =
+        text(header::AUTHORIZATION.as_str()).and_then(|value| value.split_once("Credential="));
+    // Each function's dummy access key is its name.
+    let (caller, _) = credential
+        .and_then(|(_, scope)| scope.split_once('/'))
+        .context("the call is not signed")?;
+    let request: Value = serde_json::from_slice(body)?;
+    match text("x-amz-target").and_then(|target| target.split_once('.')) {
+        Some(("DynamoDB_20120810", operation)) => dynamodb(cloud, caller, operation, request).await,
+        Some(("AmazonSQS", "SendMessageBatch")) => send_messages(cloud, caller, request).await,
+        Some(("AWSEvents", "PutEvents")) => put_events(cloud, caller, request).await,
+        other => bail!("the local stack does not serve {other:?}"),
+    }
+}
+
+fn authorize(cloud: &Cloud, caller: &str, access: Access) -> Result<(), Denied> {
+    // Watched functions share one environment, and so one key: it may do what any of them may.
+    let shared_key = caller == WATCHED_CALLER && cloud.options.watch.is_some();
+    let mut callers =
+        cloud.wiring.functions.iter().filter(|(name, _)| shared_key || *name == caller);
+    if callers.any(|(_, function)| function.permissions.allow(&access)) {
+        return Ok(());
+    }
+    Err(Denied { caller: caller.to_owned(), access })
+}
+
+fn access(action: &str, resource: &str) -> Access {
+    Access { action: action.to_owned(), resource: resource.to_owned(), partition_key: None }
+}
+
+async fn dynamodb(
+    cloud: &Cloud,
+    caller: &str,
+    operation: &str,
+    request: Value,
+) -> Result<Response> {
+    let mut call = cloud.dynamo.parse(operation, request)?;
+    for access in std::mem::take(&mut call.accesses) {
+        authorize(cloud, caller, access)?;
+    }
+    let mut written: Vec<String> = call.writes.iter().map(|write| write.table.clone()).collect();
+    written.dedup();
+    let link = cloud.meter.call_begins(caller);
+    if let Some(latency) = cloud.options.dynamodb_latency {
+        tokio::time::sleep(latency).await;
+    }
+    let answer = cloud.dynamo.execute(call).await?;
+    cloud.meter.call_ends(caller, link, answer.consumed);
+    for table in written {
+        cloud.streams.ring(&table, cloud.activity.begin());
+    }
+    Ok(match answer.outcome {
+        Ok(response) => Json(response).into_response(),
+        Err(error) => (StatusCode::from_u16(error.status_code())?, error.to_json()).into_response(),
+    })
+}
+
+async fn send_messages(cloud: &Cloud, caller: &str, request: Value) -> Result<Response> {
+    let batch = SendMessageBatchInput::deserialize(request)?;
+    authorize(cloud, caller, access("sqs:SendMessage", queues::name_in(&batch.queue_url)))?;
+    Ok(Json(cloud.queues.send_batch(batch).await?).into_response())
+}
+
+async fn put_events(cloud: &Cloud, caller: &str, request: Value) -> Result<Response> {
+    let entries = Vec::<bus::Entry>::deserialize(request.get("Entries").context("no entries")?)?;
+    let mut results = Vec::new();
+    for entry in entries {
+        authorize(cloud, caller, access("events:PutEvents", &entry.event_bus_name))?;
+        results.push(json!({ "EventId": cloud.bus.put(entry, &cloud.queues).await? }));
+        cloud.meter.record(|usage| usage.bus_events += 1);
+    }
+    Ok(Json(json!({ "FailedEntryCount": 0, "Entries": results })).into_response())
+}

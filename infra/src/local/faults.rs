@@ -1,0 +1,46 @@
+//! `--faults`: events come twice, late and out of order, as they may on AWS.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use parking_lot::Mutex;
+
+use super::meter::Meter;
+
+const ONE_IN: u32 = 6;
+const LONGEST_DELAY_MS: u64 = 400;
+
+pub struct Faults {
+    dice: Option<Mutex<Rng>>,
+    meter: Meter,
+}
+
+impl Faults {
+    pub fn new(seed: Option<u64>, meter: Meter) -> Self {
+        Self { dice: seed.map(|seed| Mutex::new(Rng::with_seed(seed))), meter }
+    }
+
+    fn sometimes<T>(&self, fault: impl FnOnce(&mut Rng) -> T) -> Option<T> {
+        let mut dice = self.dice.as_ref()?.lock();
+        (dice.u32(..ONE_IN) == 0).then(|| {
+            self.meter.record(|usage| usage.faults_injected += 1);
+            fault(&mut dice)
+        })
+    }
+
+    /// Whether to deliver again what has been handled.
+    pub fn repeat(&self) -> bool {
+        self.sometimes(|_| ()).is_some()
+    }
+
+    /// How long to hold a message back, while later ones overtake it.
+    pub fn delay(&self) -> Option<Duration> {
+        self.sometimes(|dice| Duration::from_millis(dice.u64(..LONGEST_DELAY_MS)))
+    }
+
+    pub fn reorder<T>(&self, batch: &mut [T]) {
+        if batch.len() > 1 {
+            self.sometimes(|dice| dice.shuffle(batch));
+        }
+    }
+}

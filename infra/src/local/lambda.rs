@@ -1,0 +1,91 @@
+//! Invokes a function: in this process, or through `cargo lambda watch`.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use aws_config::{
+    BehaviorVersion, Region, SdkConfig, retry::RetryConfig,
+    stalled_stream_protection::StalledStreamProtectionConfig,
+};
+use aws_sdk_dynamodb::config::{Credentials, SharedCredentialsProvider};
+use serde::Deserialize;
+use serde_json::Value;
+use teahouse_runtime::{Clock, Host};
+
+use super::{Cloud, REGION, watch::Watcher, wiring::Wiring};
+use crate::functions::{self, Handler};
+
+pub enum Lambda {
+    InProcess(HashMap<String, Handler>),
+    Watched(Watcher),
+}
+
+impl Lambda {
+    pub fn in_process(wiring: &Wiring, endpoint: &str, clock: &Clock) -> Result<Self> {
+        // Built by hand, so that nothing of the user's own AWS set-up is ever read.
+        let shared = SdkConfig::builder()
+            .behavior_version(BehaviorVersion::latest())
+            .region(Region::from_static(REGION))
+            .endpoint_url(endpoint)
+            .retry_config(RetryConfig::standard())
+            .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
+            .http_client(aws_smithy_http_client::Builder::new().build_http())
+            .build();
+        let mut handlers = HashMap::new();
+        for (name, function) in &wiring.functions {
+            let key = SharedCredentialsProvider::new(Credentials::new(
+                name, "local", None, None, "local",
+            ));
+            let sdk = shared.to_builder().credentials_provider(key).build();
+            let host = Host { variables: function.variables.clone(), sdk, clock: clock.clone() };
+            handlers.insert(name.clone(), functions::start(name, &host)?);
+        }
+        Ok(Self::InProcess(handlers))
+    }
+}
+
+impl Cloud {
+    /// Fails as an invocation does: when the function cannot be reached, errs or panics.
+    pub async fn invoke(&self, function: &str, payload: String) -> Result<Value> {
+        let _steady_clock = self.clock.hold_steady().await;
+        self.meter.invoked(function);
+        match &self.lambda {
+            Lambda::InProcess(handlers) => {
+                let handler =
+                    handlers.get(function).with_context(|| format!("no function `{function}`"))?;
+                tokio::spawn(handler(payload)).await?
+            }
+            Lambda::Watched(watcher) => watcher.invoke(function, payload).await,
+        }
+    }
+
+    /// Delivers a batch, and returns the identifiers that it reports as failed, or `None` if it
+    /// failed as a whole.
+    pub async fn invoke_with_batch(
+        &self,
+        function: &str,
+        records: &[Value],
+    ) -> Option<Vec<String>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Report {
+            batch_item_failures: Vec<Failure>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Failure {
+            item_identifier: String,
+        }
+        let response =
+            self.invoke(function, serde_json::json!({ "Records": records }).to_string()).await;
+        match response.and_then(|response| Ok(Report::deserialize(response)?)) {
+            Ok(report) => {
+                Some(report.batch_item_failures.into_iter().map(|it| it.item_identifier).collect())
+            }
+            Err(error) => {
+                tracing::error!(function, error = format!("{error:#}"), "invocation failed");
+                None
+            }
+        }
+    }
+}

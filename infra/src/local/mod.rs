@@ -1,0 +1,242 @@
+//! `teahouse local`: the template's stack in one process.
+//!
+//! The functions' own handlers make their own SDK calls against embedded services. What is
+//! written here stands in for AWS alone: the gateway, the pollers, the scheduler and IAM.
+
+mod activity;
+mod bus;
+mod clock;
+mod control;
+mod data;
+mod dynamo;
+mod endpoint;
+mod faults;
+mod gateway;
+mod lambda;
+mod meter;
+mod options;
+mod permissions;
+mod queue_poller;
+mod queues;
+mod recovery;
+mod scheduler;
+mod stream_poller;
+pub mod template;
+mod watch;
+mod wiring;
+
+use std::{
+    collections::BTreeMap,
+    net::Ipv4Addr,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use anyhow::{Context, Result, ensure};
+use axum::serve::ListenerExt;
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::{net::TcpListener, task::JoinSet};
+use url::Url;
+
+pub use self::options::{DEVELOPMENT_SECRET, Options};
+use self::{
+    activity::Activity,
+    bus::Bus,
+    clock::LocalClock,
+    data::DataFolder,
+    dynamo::Dynamo,
+    faults::Faults,
+    lambda::Lambda,
+    meter::Meter,
+    queue_poller::QueuePoller,
+    queues::{Doorbell, Doorbells, Queues},
+    watch::Watcher,
+    wiring::{Trigger, Wiring},
+};
+
+const REGION: &str = "us-east-1";
+const ACCOUNT: &str = "000000000000";
+
+/// Everything that the parts of the runner share.
+struct Cloud {
+    options: Options,
+    wiring: Wiring,
+    clock: LocalClock,
+    dynamo: Dynamo,
+    streams: Doorbells,
+    /// By table, the last record that was relayed. Its events may still be in the queues.
+    stream_positions: Mutex<BTreeMap<String, String>>,
+    queues: Queues,
+    bus: Bus,
+    lambda: Lambda,
+    activity: Activity,
+    meter: Meter,
+    faults: Faults,
+    ready: AtomicBool,
+    data: DataFolder,
+}
+
+impl Cloud {
+    /// Also returns the doorbell of each queue or table that triggers a function.
+    async fn build(
+        options: Options,
+        url: &Url,
+    ) -> Result<(Self, Vec<(String, Trigger, Doorbell)>)> {
+        let parameters = [
+            ("JwtSecret", options.jwt_secret.as_str()),
+            ("TimeZone", &options.timezone),
+            ("JwksUrl", options.jwks_url.as_deref().unwrap_or_default()),
+            ("JwtIssuer", options.jwt_issuer.as_deref().unwrap_or_default()),
+            ("JwtAudience", options.jwt_audience.as_deref().unwrap_or_default()),
+        ];
+        let wiring = Wiring::read(&template::resolve(&parameters, queues::url)?)?;
+        let (mut streams, mut queue_doorbells) = (Doorbells::default(), Doorbells::default());
+        let mut pollers = Vec::new();
+        for (function, trigger) in wiring.triggers() {
+            let doorbell = match trigger {
+                Trigger::Queue(trigger) => queue_doorbells.install(&trigger.queue),
+                Trigger::Stream(trigger) => streams.install(&trigger.table),
+                Trigger::Route(_) => continue,
+            };
+            pollers.push((function.to_owned(), trigger.clone(), doorbell));
+        }
+
+        let data = DataFolder::open(options.data.as_deref())?;
+        let clock = LocalClock::restore(&data)?;
+        let endpoint = url.join(endpoint::PATH)?;
+        let lambda = match options.watch.clone() {
+            Some(watch) => Lambda::Watched(Watcher::new(watch, &wiring, endpoint.as_str(), &data)?),
+            None => Lambda::in_process(&wiring, endpoint.as_str(), &clock.reader())?,
+        };
+        let positions = data.read(|state| state.stream_positions.clone());
+        let tables = data.file("tables.sqlite");
+        let dynamo = Dynamo::open(&tables, &wiring.tables, &positions);
+        let (activity, meter) = (Activity::default(), Meter::default());
+        let names = wiring.queues.keys().cloned().collect();
+        let cloud = Self {
+            dynamo: dynamo.with_context(|| format!("cannot open {}", tables.display()))?,
+            stream_positions: Mutex::new(positions),
+            queues: Queues::create(names, queue_doorbells, activity.clone(), meter.clone()).await?,
+            bus: Bus::new(&wiring.rules)?,
+            faults: Faults::new(options.faults, meter.clone()),
+            ready: AtomicBool::new(false),
+            options,
+            wiring,
+            clock,
+            streams,
+            lambda,
+            activity,
+            meter,
+            data,
+        };
+        Ok((cloud, pollers))
+    }
+
+    fn is_ready(&self) -> bool {
+        self.ready.load(Ordering::SeqCst)
+    }
+}
+
+/// A running stack. Dropping it stops it.
+pub struct Stack {
+    url: Url,
+    zone: TimeZone,
+    cloud: Arc<Cloud>,
+    tasks: JoinSet<Result<()>>,
+}
+
+impl Stack {
+    /// Starts a stack that is ready, with the demo in it if `options` ask for that.
+    pub async fn start(options: Options) -> Result<Self> {
+        let mut stack = Self::listen(options).await?;
+        stack.get_ready().await?;
+        Ok(stack)
+    }
+
+    /// Starts the services. `/healthz` answers 503 until [`Self::get_ready`] has run.
+    pub async fn listen(options: Options) -> Result<Self> {
+        ensure!(!options.jwt_secret.is_empty(), "--jwt-secret must not be empty");
+        let zone = TimeZone::get(&options.timezone).ok();
+        let zone = zone.with_context(|| {
+            format!(
+                "--timezone: `{}` is not an IANA time zone, such as Asia/Shanghai",
+                options.timezone
+            )
+        })?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await;
+        let listener = listener
+            .with_context(|| format!("cannot listen on port {}; try --port", options.port))?;
+        let url: Url = format!("http://{}", listener.local_addr()?).parse()?;
+        let (cloud, pollers) = Cloud::build(options, &url).await?;
+        let (cloud, mut tasks) = (Arc::new(cloud), JoinSet::new());
+
+        let routes =
+            gateway::routes(&cloud.wiring)?.merge(control::routes()).with_state(cloud.clone());
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        tasks.spawn(async { Ok(axum::serve(listener, routes).await?) });
+        for (function, trigger, doorbell) in pollers {
+            match trigger {
+                Trigger::Queue(it) => {
+                    tasks.spawn(QueuePoller::new(cloud.clone(), &function, it)?.run(doorbell))
+                }
+                Trigger::Stream(it) => {
+                    tasks.spawn(stream_poller::run(cloud.clone(), function, it, doorbell))
+                }
+                Trigger::Route(_) => continue,
+            };
+        }
+        cloud.resume().await?;
+        tasks.spawn(cloud.clone().save_progress());
+        tasks.spawn(cloud.clone().sweep_hourly());
+        Ok(Self { url, zone, cloud, tasks })
+    }
+
+    pub async fn get_ready(&mut self) -> Result<()> {
+        let cloud = &self.cloud;
+        if let Lambda::Watched(watcher) = &cloud.lambda {
+            watcher.wait_until_listening().await;
+        }
+        if cloud.options.demo {
+            let now = cloud.clock.now();
+            let anchor = cloud.data.update(|state| *state.demo_anchor.get_or_insert(now))?;
+            crate::demo::seed(&self.url, &cloud.options.jwt_secret, anchor)
+                .await
+                .context("seeding the demo")?;
+            cloud.activity.drain().await;
+            for schedule in &cloud.wiring.schedules {
+                cloud.fire(schedule, cloud.clock.now()).await?;
+            }
+            cloud.activity.drain().await;
+            cloud.meter.reset();
+        }
+        if !cloud.options.manual_schedules {
+            self.tasks.spawn(cloud.clone().keep_schedules(self.zone.clone()));
+        }
+        cloud.ready.store(true, Ordering::SeqCst);
+        Ok(())
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// The file for `cargo lambda watch --env-file`.
+    pub fn watch_environment(&self) -> PathBuf {
+        self.cloud.data.file(watch::ENVIRONMENT_FILE)
+    }
+
+    /// Invokes a function with a payload, as `cargo lambda invoke` would.
+    pub async fn invoke(&self, function: &str, payload: String) -> Result<Value> {
+        self.cloud.invoke(function, payload).await
+    }
+
+    /// Resolves only if a part of the stack fails.
+    pub async fn failure(&mut self) -> Result<()> {
+        self.tasks.join_next().await.context("the stack has no tasks")??
+    }
+}

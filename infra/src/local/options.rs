@@ -1,0 +1,52 @@
+//! The settings of `teahouse local`.
+
+use std::{path::PathBuf, time::Duration};
+
+use url::Url;
+
+/// Shared with `teahouse token`. It is public, so it protects nothing.
+pub const DEVELOPMENT_SECRET: &str = "teahouse-local-development-secret";
+
+#[derive(Debug, Clone, clap::Parser)]
+pub struct Options {
+    /// The port on 127.0.0.1; 0 takes a free one.
+    #[arg(long, default_value_t = 8080)]
+    pub port: u16,
+    /// The folder that keeps the state. Without it, the state goes when the stack stops.
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Signs HS256 tokens and cursors.
+    #[arg(long, value_name = "S", env = "TEAHOUSE_JWT_SECRET", hide_env_values = true, default_value = DEVELOPMENT_SECRET)]
+    pub jwt_secret: String,
+    /// The IANA time zone in which a day of points begins and ends.
+    #[arg(long, default_value = "UTC")]
+    pub timezone: String,
+    /// Seed a small generated community, and print tokens and requests to try.
+    #[arg(long)]
+    pub demo: bool,
+    /// Fire schedules only through /_local/run.
+    #[arg(long)]
+    pub manual_schedules: bool,
+    /// Repeat, delay and reorder events.
+    #[arg(long, value_name = "SEED")]
+    pub faults: Option<u64>,
+    /// Run the functions under `cargo lambda watch`, at this address.
+    #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "http://127.0.0.1:9000")]
+    pub watch: Option<Url>,
+    /// Also accept RS256 and ES256 tokens signed by a key in this set.
+    #[arg(long, value_name = "URL", requires_all = ["jwt_issuer", "jwt_audience"])]
+    pub jwks_url: Option<String>,
+    /// The `iss` of those tokens.
+    #[arg(long, value_name = "ISS", requires = "jwks_url")]
+    pub jwt_issuer: Option<String>,
+    /// The `aud` of those tokens.
+    #[arg(long, value_name = "AUD", requires = "jwks_url")]
+    pub jwt_audience: Option<String>,
+    /// Keeps a batching window open until its batch is full or a drain ends it, as a spike would
+    /// on a machine of any speed.
+    #[arg(skip)]
+    pub full_batches: bool,
+    /// Slows every DynamoDB call, so that the meter can tell calls side by side from calls in turn.
+    #[arg(skip)]
+    pub dynamodb_latency: Option<Duration>,
+}

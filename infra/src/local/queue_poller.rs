@@ -1,0 +1,148 @@
+//! Lambda's SQS poller: batches messages, honours partial failures, retries and dead-letters.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::{sync::Semaphore, task::JoinSet};
+
+use super::{
+    ACCOUNT, Cloud, REGION,
+    activity::Ticket,
+    data::Letter,
+    queues::{Delivery, Doorbell},
+    wiring::QueueTrigger,
+};
+
+/// One SQLite file serves every function, so more would only queue there.
+const MAX_CONCURRENCY: usize = 4;
+/// In place of the visibility timeout, which is minutes.
+const RETRY_DELAY_PER_FAILURE: Duration = Duration::from_millis(500);
+
+pub struct QueuePoller {
+    cloud: Arc<Cloud>,
+    function: String,
+    trigger: QueueTrigger,
+    max_failures: u32,
+    /// By message. SQS's receive count would include injected faults.
+    failures: Mutex<HashMap<String, u32>>,
+}
+
+impl QueuePoller {
+    pub fn new(cloud: Arc<Cloud>, function: &str, trigger: QueueTrigger) -> Result<Arc<Self>> {
+        let policy =
+            cloud.wiring.queues.get(&trigger.queue).and_then(|queue| queue.redrive_policy.as_ref());
+        let max_failures = policy
+            .with_context(|| format!("{} has no redrive policy", trigger.queue))?
+            .max_receive_count;
+        let function = function.to_owned();
+        Ok(Arc::new(Self { cloud, function, trigger, max_failures, failures: Mutex::default() }))
+    }
+
+    pub async fn run(self: Arc<Self>, mut doorbell: Doorbell) -> Result<()> {
+        let concurrency = self.trigger.scaling_config.maximum_concurrency.min(MAX_CONCURRENCY);
+        let (instances, mut running) = (Arc::new(Semaphore::new(concurrency)), JoinSet::new());
+        loop {
+            let instance = instances.clone().acquire_owned().await?;
+            let mut tickets = Vec::new();
+            while tickets.is_empty() {
+                tokio::select! {
+                    _ = doorbell.recv_many(&mut tickets, self.trigger.batch_size) => {}
+                    Some(finished) = running.join_next() => finished??,
+                }
+            }
+            self.fill(&mut tickets, &mut doorbell).await;
+            let batch = self.cloud.queues.receive(&self.trigger.queue, tickets).await?;
+            let poller = self.clone();
+            running.spawn(async move {
+                let returning = poller.deliver(batch).await?;
+                drop(instance);
+                poller.put_back(returning).await
+            });
+        }
+    }
+
+    /// Waits out the batching window, if the trigger has one.
+    async fn fill(&self, tickets: &mut Vec<Ticket>, doorbell: &mut Doorbell) {
+        let window = match self.trigger.maximum_batching_window_in_seconds {
+            0 => return,
+            _ if self.cloud.options.full_batches => Duration::MAX,
+            seconds => Duration::from_secs(seconds),
+        };
+        let filling = async {
+            while tickets.len() < self.trigger.batch_size {
+                let (held, room) = (tickets.len(), self.trigger.batch_size - tickets.len());
+                tokio::select! {
+                    _ = doorbell.recv_many(tickets, room) => {}
+                    () = self.cloud.activity.gather(held) => return,
+                }
+            }
+        };
+        drop(tokio::time::timeout(window, filling).await);
+    }
+
+    /// Returns the messages that go back in the queue, each with its delay.
+    async fn deliver(&self, received: Vec<Delivery>) -> Result<Vec<(Delivery, Duration)>> {
+        let Cloud { faults, queues, data, .. } = &*self.cloud;
+        let (mut batch, mut returning) = (Vec::new(), Vec::new());
+        for delivery in received {
+            match faults.delay() {
+                Some(delay) => returning.push((delivery, delay)),
+                None => batch.push(delivery),
+            }
+        }
+        if batch.is_empty() {
+            return Ok(returning);
+        }
+        faults.reorder(&mut batch);
+        let records: Vec<Value> = batch.iter().map(|delivery| self.record(delivery)).collect();
+        let failed = self.cloud.invoke_with_batch(&self.function, &records).await;
+        for delivery in batch {
+            let earlier_failures = self.failures.lock().remove(&delivery.id).unwrap_or(0);
+            if failed.as_ref().is_none_or(|ids| ids.contains(&delivery.id)) {
+                let failures = earlier_failures + 1;
+                if failures < self.max_failures {
+                    self.failures.lock().insert(delivery.id.clone(), failures);
+                    returning.push((delivery, RETRY_DELAY_PER_FAILURE * failures));
+                    continue;
+                }
+                tracing::error!(
+                    queue = self.trigger.queue,
+                    message_id = delivery.id,
+                    "dead letter"
+                );
+                data.update(|state| {
+                    state.dead_letters.push(Letter::new(&self.trigger.queue, delivery.body.clone()))
+                })?;
+            } else if faults.repeat() {
+                returning.push((delivery, faults.delay().unwrap_or_default()));
+                continue;
+            }
+            queues.delete(&self.trigger.queue, delivery).await?;
+        }
+        Ok(returning)
+    }
+
+    async fn put_back(&self, returning: Vec<(Delivery, Duration)>) -> Result<()> {
+        let returns = returning.into_iter().map(|(delivery, delay)| async move {
+            self.cloud.activity.pause(delay).await;
+            self.cloud.queues.put_back(&self.trigger.queue, delivery).await
+        });
+        futures::future::try_join_all(returns).await.map(drop)
+    }
+
+    fn record(&self, delivery: &Delivery) -> Value {
+        let receive_count =
+            self.failures.lock().get(&delivery.id).map_or(1, |failures| failures + 1);
+        json!({
+            "messageId": delivery.id,
+            "body": delivery.body,
+            "attributes": { "ApproximateReceiveCount": receive_count.to_string() },
+            "messageAttributes": {},
+            "eventSource": "aws:sqs",
+            "eventSourceARN": format!("arn:aws:sqs:{REGION}:{ACCOUNT}:{}", self.trigger.queue),
+            "awsRegion": REGION,
+        })
+    }
+}

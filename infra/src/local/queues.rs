@@ -1,0 +1,155 @@
+//! SQS, embedded and in memory.
+//!
+//! Each visible message has a ticket in its queue's doorbell, so a poller wakes at once, knows
+//! how many messages to take, and keeps the stack busy until it has dealt with them.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use rustack_sqs_core::{config::SqsConfig, provider::RustackSqs};
+use rustack_sqs_model::{
+    input::{
+        ChangeMessageVisibilityInput, CreateQueueInput, DeleteMessageInput, ReceiveMessageInput,
+        SendMessageBatchInput, SendMessageInput,
+    },
+    output::SendMessageBatchOutput,
+};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use super::{
+    activity::{Activity, Ticket},
+    meter::Meter,
+};
+
+/// The longest that SQS allows. The poller returns a message itself, when it has failed.
+const HIDDEN_FOR_SECONDS: i32 = 43_200;
+const BATCH_LIMIT: usize = 10;
+
+/// Rings once for each new message or change.
+pub type Doorbell = UnboundedReceiver<Ticket>;
+
+/// The doorbells of all queues and streams, by queue or table.
+#[derive(Default)]
+pub struct Doorbells(HashMap<String, UnboundedSender<Ticket>>);
+
+impl Doorbells {
+    pub fn install(&mut self, source: &str) -> Doorbell {
+        let (button, doorbell) = unbounded_channel();
+        self.0.insert(source.to_owned(), button);
+        doorbell
+    }
+
+    /// Does nothing for a source that nobody reads.
+    pub fn ring(&self, source: &str, ticket: Ticket) {
+        if let Some(button) = self.0.get(source) {
+            drop(button.send(ticket));
+        }
+    }
+}
+
+pub struct Delivery {
+    pub id: String,
+    pub body: String,
+    receipt_handle: String,
+    ticket: Ticket,
+}
+
+pub struct Queues {
+    sqs: RustackSqs,
+    doorbells: Doorbells,
+    activity: Activity,
+    meter: Meter,
+}
+
+/// The engine finds a queue by the last segment, and nothing connects to the host.
+pub fn url(queue: &str) -> String {
+    format!("http://127.0.0.1/000000000000/{queue}")
+}
+
+pub fn name_in(url: &str) -> &str {
+    url.rsplit('/').next().unwrap_or(url)
+}
+
+impl Queues {
+    pub async fn create(
+        names: Vec<String>,
+        doorbells: Doorbells,
+        activity: Activity,
+        meter: Meter,
+    ) -> Result<Self> {
+        let sqs = RustackSqs::new(SqsConfig::default());
+        for queue_name in names {
+            sqs.create_queue(CreateQueueInput { queue_name, ..Default::default() }).await?;
+        }
+        Ok(Self { sqs, doorbells, activity, meter })
+    }
+
+    pub async fn send(&self, queue: &str, message_body: String) -> Result<()> {
+        let ticket = self.activity.begin();
+        self.sqs
+            .send_message(SendMessageInput {
+                queue_url: url(queue),
+                message_body,
+                ..Default::default()
+            })
+            .await?;
+        self.meter.record(|usage| usage.sqs_requests += 1);
+        self.doorbells.ring(queue, ticket);
+        Ok(())
+    }
+
+    pub async fn send_batch(&self, batch: SendMessageBatchInput) -> Result<SendMessageBatchOutput> {
+        let queue = name_in(&batch.queue_url).to_owned();
+        let output = self.sqs.send_message_batch(batch).await?;
+        self.meter.record(|usage| usage.sqs_requests += 1);
+        for _ in &output.successful {
+            self.doorbells.ring(&queue, self.activity.begin());
+        }
+        Ok(output)
+    }
+
+    /// Takes the messages that `tickets` announced.
+    pub async fn receive(&self, queue: &str, mut tickets: Vec<Ticket>) -> Result<Vec<Delivery>> {
+        let mut deliveries = Vec::new();
+        while !tickets.is_empty() {
+            let wanted = ReceiveMessageInput {
+                queue_url: url(queue),
+                max_number_of_messages: Some(tickets.len().min(BATCH_LIMIT).try_into()?),
+                visibility_timeout: Some(HIDDEN_FOR_SECONDS),
+                wait_time_seconds: Some(1),
+                ..Default::default()
+            };
+            for message in self.sqs.receive_message(wanted).await?.messages {
+                deliveries.push(Delivery {
+                    id: message.message_id.unwrap_or_default(),
+                    body: message.body.unwrap_or_default(),
+                    receipt_handle: message.receipt_handle.unwrap_or_default(),
+                    ticket: tickets.pop().context("a message came unannounced")?,
+                });
+            }
+            // Lambda receives ten messages a request, and deletes them with another.
+            self.meter.record(|usage| usage.sqs_requests += 2);
+        }
+        Ok(deliveries)
+    }
+
+    pub async fn delete(&self, queue: &str, delivery: Delivery) -> Result<()> {
+        let receipt_handle = delivery.receipt_handle;
+        self.sqs
+            .delete_message(DeleteMessageInput { queue_url: url(queue), receipt_handle })
+            .await?;
+        Ok(())
+    }
+
+    pub async fn put_back(&self, queue: &str, delivery: Delivery) -> Result<()> {
+        let Delivery { receipt_handle, ticket, .. } = delivery;
+        let visible = ChangeMessageVisibilityInput {
+            queue_url: url(queue),
+            receipt_handle,
+            visibility_timeout: 0,
+        };
+        self.sqs.change_message_visibility(visible).await?;
+        self.doorbells.ring(queue, ticket);
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! Lets nothing be lost with the process: saves progress, resumes it, and replays dead letters.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+
+use super::{Cloud, data::Letter, stream_poller, wiring::Trigger};
+
+const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
+
+impl Cloud {
+    /// Queues a message that no stream would replay.
+    pub async fn send_durably(&self, letter: Letter) -> Result<()> {
+        let _ticket = self.activity.begin();
+        self.data.update(|state| {
+            state.dead_letters.retain(|dead| dead.id != letter.id);
+            state.unfinished.push(letter.clone());
+        })?;
+        self.queues.send(&letter.source, letter.body).await
+    }
+
+    /// Takes up what the last process may have left half done.
+    pub async fn resume(&self) -> Result<()> {
+        for table in self.wiring.tables.keys() {
+            self.streams.ring(table, self.activity.begin());
+        }
+        for letter in self.data.read(|state| state.unfinished.clone()) {
+            self.queues.send(&letter.source, letter.body).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn save_progress(self: Arc<Self>) -> Result<()> {
+        loop {
+            // Whatever had been sent before a moment of idleness has been handled to its end.
+            let positions = self.stream_positions.lock().clone();
+            let sent = self.data.read(|state| state.unfinished.clone());
+            self.activity.idle().await;
+            self.data.update(|state| {
+                state.stream_positions = positions;
+                state.unfinished.retain(|letter| !sent.contains(letter));
+            })?;
+            tokio::time::sleep(CHECKPOINT_INTERVAL).await;
+        }
+    }
+
+    pub async fn redrive(&self) -> Result<()> {
+        for letter in self.data.read(|state| state.dead_letters.clone()) {
+            let relay = self.wiring.triggers().find_map(|(function, trigger)| {
+                matches!(trigger, Trigger::Stream(stream) if stream.table == letter.source)
+                    .then_some(function)
+            });
+            let Some(relay) = relay else {
+                self.send_durably(letter).await?;
+                continue;
+            };
+            let record = [serde_json::from_str(&letter.body)?];
+            if !stream_poller::handled(self, relay, &record).await.is_empty() {
+                self.activity.drain().await;
+                self.data.update(|state| state.dead_letters.retain(|dead| dead.id != letter.id))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! EventBridge Scheduler, by the local clock.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{
+    Cloud,
+    data::Letter,
+    wiring::{Schedule, Trigger},
+};
+
+const RESOLUTION: Duration = Duration::from_secs(1);
+const HOUR: i64 = 3_600;
+
+/// Fires every `period` seconds, `phase` seconds into each period of local time.
+#[derive(Debug, Clone, Copy)]
+struct Cadence {
+    period: i64,
+    phase: i64,
+}
+
+impl Cadence {
+    /// Knows `rate(N minutes)` and `cron(M * * * ? *)`.
+    fn parse(expression: &str) -> Result<Self> {
+        let minutes = |before: &str, after: &str| {
+            expression.strip_prefix(before)?.strip_suffix(after)?.parse::<i64>().ok()
+        };
+        let rate = minutes("rate(", " minutes)").map(|every| Self { period: every * 60, phase: 0 });
+        let hourly =
+            minutes("cron(", " * * * ? *)").map(|past| Self { period: HOUR, phase: past * 60 });
+        rate.or(hourly).with_context(|| format!("the local scheduler cannot read `{expression}`"))
+    }
+
+    fn last_due(self, now: Timestamp, zone: &TimeZone) -> i64 {
+        let local = now.as_second() + i64::from(zone.to_offset(now).seconds());
+        now.as_second() - (local - self.phase).rem_euclid(self.period)
+    }
+}
+
+impl Cloud {
+    /// The schedule that feeds one of `function`'s queues.
+    pub fn schedule_of(&self, function: &str) -> Option<&Schedule> {
+        let triggers = &self.wiring.functions.get(function)?.triggers;
+        self.wiring.schedules.iter().find(|schedule| {
+            triggers
+                .iter()
+                .any(|it| matches!(it, Trigger::Queue(it) if it.queue == schedule.target.queue))
+        })
+    }
+
+    pub async fn fire(&self, schedule: &Schedule, due: Timestamp) -> Result<()> {
+        let body =
+            schedule.target.input.replace("<aws.scheduler.scheduled-time>", &format!("{due:.0}"));
+        self.send_durably(Letter::new(&schedule.target.queue, body)).await
+    }
+
+    /// A schedule also fires once at start and after the clock jumps: the jobs catch up by themselves.
+    pub async fn keep_schedules(self: Arc<Self>, zone: TimeZone) -> Result<()> {
+        let mut timers = Vec::new();
+        for schedule in &self.wiring.schedules {
+            timers.push((schedule, Cadence::parse(&schedule.schedule_expression)?, None));
+        }
+        loop {
+            for (schedule, cadence, fired) in &mut timers {
+                let due = cadence.last_due(self.clock.now(), &zone);
+                if fired.replace(due) != Some(due) {
+                    self.fire(schedule, Timestamp::from_second(due)?).await?;
+                }
+            }
+            tokio::time::sleep(RESOLUTION).await;
+        }
+    }
+
+    /// DynamoDB too takes its time, so readers must check expiry themselves.
+    pub async fn sweep_hourly(self: Arc<Self>) -> Result<()> {
+        loop {
+            tokio::time::sleep(Duration::from_hours(1)).await;
+            self.dynamo.delete_expired(self.clock.now()).await?;
+        }
+    }
+}

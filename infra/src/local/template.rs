@@ -1,0 +1,81 @@
+//! Reads `template.yaml` and resolves its references, as CloudFormation would.
+//!
+//! Locally a resource's name and its ARN are both its logical ID.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Map, Value};
+use serde_norway::Value as Yaml;
+
+const SOURCE: &str = include_str!("../../template.yaml");
+
+/// The template's `Globals` and `Resources`, with plain values in place of references.
+pub fn resolve(parameters: &[(&str, &str)], queue_url: impl Fn(&str) -> String) -> Result<Value> {
+    let template: Yaml = serde_norway::from_str(SOURCE)?;
+    let section = |name: &str| template.get(name).with_context(|| format!("no `{name}` section"));
+    let entries = |name: &str| {
+        let mapping = section(name)?.as_mapping().into_iter().flatten();
+        anyhow::Ok(mapping.filter_map(|(id, body)| Some((id.as_str()?, body))))
+    };
+
+    let mut references = HashMap::from([("AWS::StackName", Value::from("teahouse"))]);
+    for (name, parameter) in entries("Parameters")? {
+        let given = parameters.iter().find(|(given, _)| *given == name);
+        let value = match (given, parameter.get("Default")) {
+            (Some((_, value)), _) => Value::from(*value),
+            (None, Some(default)) => serde_json::to_value(default)?,
+            (None, None) => bail!("the parameter {name} has no value"),
+        };
+        let is_list = parameter.get("Type").is_some_and(|kind| kind == "CommaDelimitedList");
+        let list = value.as_str().filter(|_| is_list).map(|text| text.split(',').collect());
+        references.insert(name, list.unwrap_or(value));
+    }
+    for (id, resource) in entries("Resources")? {
+        let is_queue = resource.get("Type").is_some_and(|kind| kind == "AWS::SQS::Queue");
+        references.insert(id, if is_queue { queue_url(id).into() } else { id.into() });
+    }
+
+    let mut resolved = Map::new();
+    for name in ["Globals", "Resources"] {
+        resolved.insert(name.to_owned(), plain(section(name)?, &references)?);
+    }
+    Ok(resolved.into())
+}
+
+fn plain(node: &Yaml, references: &HashMap<&str, Value>) -> Result<Value> {
+    Ok(match node {
+        Yaml::Sequence(items) => {
+            items.iter().map(|item| plain(item, references)).collect::<Result<_>>()?
+        }
+        Yaml::Mapping(fields) => {
+            let mut object = Map::new();
+            for (name, value) in fields {
+                let name = name.as_str().context("a key is not a string")?;
+                object.insert(name.to_owned(), plain(value, references)?);
+            }
+            object.into()
+        }
+        Yaml::Tagged(call) => match (call.tag.to_string().as_str(), call.value.as_str()) {
+            ("!Ref" | "!GetAtt", Some(name)) => look_up(name, references)?,
+            ("!Sub", Some(pattern)) => substitute(pattern, references)?.into(),
+            (tag, _) => bail!("the local stack cannot resolve this use of `{tag}`"),
+        },
+        scalar => serde_json::to_value(scalar)?,
+    })
+}
+
+fn look_up(name: &str, references: &HashMap<&str, Value>) -> Result<Value> {
+    let owner = name.split_once('.').map(|(owner, _attribute)| owner);
+    let value =
+        references.get(owner.unwrap_or(name)).with_context(|| format!("`{name}` is unknown"))?;
+    Ok(owner.map_or_else(|| value.clone(), Value::from))
+}
+
+fn substitute(pattern: &str, references: &HashMap<&str, Value>) -> Result<String> {
+    let Some((before, rest)) = pattern.split_once("${") else { return Ok(pattern.to_owned()) };
+    let (name, after) = rest.split_once('}').context("a `${` is not closed")?;
+    let value = look_up(name, references)?;
+    let value = value.as_str().with_context(|| format!("`{name}` is not a string"))?;
+    Ok(format!("{before}{value}{}", substitute(after, references)?))
+}

@@ -1,0 +1,62 @@
+//! `--watch`: the functions run under `cargo lambda watch`, on this stack's services.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use teahouse_runtime::CLOCK_FILE_VARIABLE;
+use url::Url;
+
+use super::{REGION, clock::CLOCK_FILE, data::DataFolder, wiring::Wiring};
+use crate::client::http_client;
+
+pub const ENVIRONMENT_FILE: &str = "lambda.env";
+/// The dummy access key of every watched function.
+pub const WATCHED_CALLER: &str = "watched";
+
+pub struct Watcher {
+    url: Url,
+    http: reqwest::Client,
+}
+
+impl Watcher {
+    /// Writes the file for `cargo lambda watch --env-file`.
+    pub fn new(url: Url, wiring: &Wiring, endpoint: &str, data: &DataFolder) -> Result<Self> {
+        let clock_file = data.file(CLOCK_FILE).display().to_string();
+        let mut variables = BTreeMap::from([
+            ("AWS_ACCESS_KEY_ID", WATCHED_CALLER),
+            ("AWS_SECRET_ACCESS_KEY", "local"),
+            ("AWS_REGION", REGION),
+            ("AWS_ENDPOINT_URL", endpoint),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            (CLOCK_FILE_VARIABLE, &clock_file),
+        ]);
+        let own = wiring.functions.values().flat_map(|function| &function.variables);
+        variables.extend(own.map(|(name, value)| (name.as_str(), value.as_str())));
+        let mut text = String::new();
+        for (name, value) in variables.into_iter().filter(|(_, value)| !value.is_empty()) {
+            ensure!(
+                !value.contains(['\n', '\r', '\'', '"']),
+                "--watch: {name} must hold no quote or line break"
+            );
+            text += &format!("{name}={value}\n");
+        }
+        data.replace(ENVIRONMENT_FILE, &text)?;
+        Ok(Self { http: http_client(&url)?.build()?, url })
+    }
+
+    pub async fn wait_until_listening(&self) {
+        while self.http.get(self.url.clone()).send().await.is_err_and(|error| error.is_connect()) {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    pub async fn invoke(&self, function: &str, payload: String) -> Result<Value> {
+        let url = self.url.join(&format!("2015-03-31/functions/{function}/invocations"))?;
+        let response = self.http.post(url).body(payload).send().await;
+        let response = response
+            .with_context(|| format!("is `cargo lambda watch` running at {}?", self.url))?;
+        ensure!(!response.headers().contains_key("x-amz-function-error"), "`{function}` failed");
+        Ok(response.error_for_status()?.json().await?)
+    }
+}

@@ -1,0 +1,199 @@
+//! What the template connects to what, as types.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::permissions::{Permissions, Policy};
+
+#[derive(Debug)]
+pub struct Wiring {
+    pub tables: BTreeMap<String, Table>,
+    pub queues: BTreeMap<String, Queue>,
+    pub rules: Vec<Rule>,
+    pub schedules: Vec<Schedule>,
+    /// By the name of the binary.
+    pub functions: BTreeMap<String, Function>,
+    pub cors: Cors,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Table {
+    pub time_to_live_specification: Option<TimeToLive>,
+    #[serde(default)]
+    pub global_secondary_indexes: Vec<Value>,
+    pub stream_specification: Option<Value>,
+    pub attribute_definitions: Value,
+    pub key_schema: Value,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct TimeToLive {
+    pub attribute_name: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Queue {
+    pub redrive_policy: Option<RedrivePolicy>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RedrivePolicy {
+    pub max_receive_count: u32,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Rule {
+    pub event_pattern: Value,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Schedule {
+    pub schedule_expression: String,
+    pub target: Target,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Target {
+    #[serde(rename = "Arn")]
+    pub queue: String,
+    #[serde(default)]
+    pub input: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Cors {
+    pub allow_methods: Vec<String>,
+    pub allow_headers: Vec<String>,
+    pub expose_headers: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub variables: HashMap<String, String>,
+    pub triggers: Vec<Trigger>,
+    pub permissions: Permissions,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(tag = "Type", content = "Properties")]
+pub enum Trigger {
+    #[serde(rename = "HttpApi")]
+    Route(Route),
+    #[serde(rename = "SQS")]
+    Queue(QueueTrigger),
+    #[serde(rename = "DynamoDB")]
+    Stream(StreamTrigger),
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Route {
+    pub method: String,
+    pub path: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct QueueTrigger {
+    pub queue: String,
+    pub batch_size: usize,
+    #[serde(default)]
+    pub maximum_batching_window_in_seconds: u64,
+    pub scaling_config: Scaling,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Scaling {
+    pub maximum_concurrency: usize,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct StreamTrigger {
+    #[serde(rename = "Stream")]
+    pub table: String,
+    pub batch_size: usize,
+    pub maximum_retry_attempts: u32,
+}
+
+impl Wiring {
+    /// `template` is what [`super::template::resolve`] gives.
+    pub fn read(template: &Value) -> Result<Self> {
+        let mut functions = BTreeMap::new();
+        for (id, function) in resources_of(template, "AWS::Serverless::Function") {
+            let name = required(function, "/Metadata/BuildProperties/Binary")?;
+            functions.insert(name, Function::read(template, function).context(id.clone())?);
+        }
+        Ok(Self {
+            tables: properties_of(template, "AWS::DynamoDB::Table")?,
+            queues: properties_of(template, "AWS::SQS::Queue")?,
+            rules: properties_of(template, "AWS::Events::Rule")?.into_values().collect(),
+            schedules: properties_of(template, "AWS::Scheduler::Schedule")?.into_values().collect(),
+            functions,
+            cors: required(template, "/Resources/Api/Properties/CorsConfiguration")?,
+        })
+    }
+
+    /// Each trigger, with the name of its function.
+    pub fn triggers(&self) -> impl Iterator<Item = (&str, &Trigger)> {
+        self.functions.iter().flat_map(|(name, function)| {
+            function.triggers.iter().map(|trigger| (name.as_str(), trigger))
+        })
+    }
+}
+
+impl Function {
+    fn read(template: &Value, function: &Value) -> Result<Self> {
+        let mut variables: HashMap<String, String> =
+            optional(template, "/Globals/Function/Environment/Variables")?;
+        variables.extend(optional::<HashMap<_, _>>(function, "/Properties/Environment/Variables")?);
+        let events: BTreeMap<String, Trigger> = required(function, "/Properties/Events")?;
+
+        let role: String = required(function, "/Properties/Role")?;
+        let role = format!("/Resources/{role}/Properties");
+        let mut policies: Vec<Policy> = optional(template, &format!("{role}/Policies"))?;
+        for managed in optional::<Vec<String>>(template, &format!("{role}/ManagedPolicyArns"))? {
+            policies.push(required(template, &format!("/Resources/{managed}/Properties"))?);
+        }
+        let permissions = Permissions::from(policies);
+        Ok(Self { variables, triggers: events.into_values().collect(), permissions })
+    }
+}
+
+fn resources_of<'a>(
+    template: &'a Value,
+    kind: &'a str,
+) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    let resources = template.get("Resources").and_then(Value::as_object).into_iter().flatten();
+    resources.filter(move |(_, resource)| resource.get("Type").is_some_and(|found| found == kind))
+}
+
+fn properties_of<T: DeserializeOwned>(template: &Value, kind: &str) -> Result<BTreeMap<String, T>> {
+    resources_of(template, kind)
+        .map(|(id, resource)| {
+            Ok((id.clone(), required(resource, "/Properties").context(id.clone())?))
+        })
+        .collect()
+}
+
+fn required<T: DeserializeOwned>(node: &Value, pointer: &str) -> Result<T> {
+    let found = node.pointer(pointer).with_context(|| format!("the template lacks {pointer}"))?;
+    T::deserialize(found).with_context(|| format!("reading {pointer}"))
+}
+
+fn optional<T: DeserializeOwned + Default>(node: &Value, pointer: &str) -> Result<T> {
+    node.pointer(pointer).map_or_else(|| Ok(T::default()), |_| required(node, pointer))
+}
