@@ -1,0 +1,145 @@
+//! DynamoDB units and round trips, which are the same on every machine.
+
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+
+use crate::support::{Caller, Site};
+
+#[track_caller]
+pub fn within(what: &str, measured: &Value, per: usize, budget: f64) {
+    let each = measured.as_f64().unwrap() / per as f64;
+    println!("{what}: {each:.3} (budget {budget})");
+    assert!(each > 0.0 && each <= budget, "{what}: {each} against a budget of {budget}");
+}
+
+/// Users whose first request of the day is behind them, on every function that they will call.
+pub async fn regulars(site: &Site, count: usize) -> Vec<Caller> {
+    let users: Vec<_> = (0..count).map(|n| site.user(&format!("regular{n}"))).collect();
+    stream::iter(&users)
+        .for_each_concurrent(8, async |user| drop(user.get("/v1/me").await.ok()))
+        .await;
+    users
+}
+
+pub async fn slow_site() -> Site {
+    Site::with(|options| options.dynamodb_latency = Some(Duration::from_millis(60))).await
+}
+
+/// A busy machine can only make calls side by side look like calls in turn, so the least of a few
+/// tries is the true figure.
+pub async fn round_trips(site: &Site, function: &str, request: impl AsyncFn(usize)) -> Value {
+    let mut least = u64::MAX;
+    for attempt in 0..3 {
+        let meter = site.metered(request(attempt)).await;
+        least = least.min(meter["functions"][function]["sequential_calls"].as_u64().unwrap());
+    }
+    least.into()
+}
+
+#[tokio::test]
+async fn a_first_request_of_the_day() {
+    let site = Site::start().await;
+    let user = site.user("a");
+    for day in ["2030-06-10T12:00:00Z", "2030-06-11T12:00:00Z"] {
+        site.set_clock(day).await;
+        within(
+            "first request, write units",
+            &site.metered(user.get("/v1/feed")).await["write_units"],
+            1,
+            4.0,
+        );
+        assert_eq!(site.metered(user.get("/v1/me")).await["write_units"], 0.0);
+    }
+}
+
+#[tokio::test]
+async fn accepting_a_write() {
+    let site = slow_site().await;
+    site.add_section("tea").await;
+    let users = regulars(&site, 3).await;
+    let post = users[0].write("t").await;
+    site.drain().await;
+    let parent = users[0].comment(&post, None, "t").await;
+    let (thread, like) =
+        (format!("/v1/posts/{post}/comments"), format!("/v1/comments/{parent}/like"));
+
+    let posting = async |n: usize| {
+        users[n]
+            .post_with_key("/v1/posts", "k", json!({ "section": "tea", "text": "t" }))
+            .await
+            .ok();
+    };
+    within("post, round trips", &round_trips(&site, "post-publish", posting).await, 1, 3.0);
+    let replying = async |n: usize| {
+        users[n]
+            .post_with_key(&thread, "k", json!({ "text": "t", "parent_id": parent }))
+            .await
+            .ok();
+    };
+    within("reply, round trips", &round_trips(&site, "comment-submit", replying).await, 1, 3.0);
+    let liking = async |n: usize| drop(users[n].put(&like).await.ok());
+    within("like, round trips", &round_trips(&site, "social", liking).await, 1, 3.0);
+}
+
+#[tokio::test]
+async fn a_spike_on_one_post() {
+    const CROWD: usize = 200;
+    let site = Site::with(|options| options.full_batches = true).await;
+    site.add_section("news").await;
+    let post = &site.user("author").write_in("news", "breaking").await;
+    let crowd = regulars(&site, CROWD).await;
+    let everyone = || stream::iter(&crowd);
+
+    let likes = site.metered(everyone().for_each_concurrent(8, |user| user.like(post))).await;
+    within("like, write units", &likes["write_units"], CROWD, 6.0);
+    within("like, hottest key", &likes["hottest_key_write_units"], CROWD, 0.1);
+
+    let commenting =
+        everyone().for_each_concurrent(8, async |user| drop(user.comment(post, None, "t").await));
+    let comments = site.metered(commenting).await;
+    within("comment, write units", &comments["write_units"], CROWD, 12.0);
+
+    let parents = crate::support::ids(
+        &site.anonymous.all(&format!("/v1/posts/{post}/comments?limit=100")).await,
+    );
+    let replying = everyone().zip(stream::iter(parents.iter().cycle().skip(CROWD / 3)));
+    let replying = replying.for_each_concurrent(8, async |(user, parent)| {
+        drop(user.comment(post, Some(parent), "t").await)
+    });
+    within("reply, write units", &site.metered(replying).await["write_units"], CROWD, 18.0);
+    let counted = site.anonymous.read_post(post).await;
+    assert_eq!(
+        (&counted["like_count"], &counted["comment_count"]),
+        (&json!(CROWD), &json!(2 * CROWD))
+    );
+}
+
+#[tokio::test]
+async fn ranking_and_settling() {
+    const POSTS: usize = 300;
+    let site = Site::start().await;
+    site.add_section("tea").await;
+    let posts = (0..POSTS).map(|n| {
+        json!({ "type": "post", "external_id": n.to_string(), "author": format!("idle{n}"), "section": "tea",
+            "text": "t", "created_at": "2030-06-10T11:00:00Z" })
+    });
+    site.import(posts).await;
+    site.rank().await;
+    let ranking = site.metered(site.rank()).await;
+    within("aggregation, read units", &ranking["read_units"], 1, 0.03 * POSTS as f64 + 10.0);
+    within("snapshot, write units", &ranking["write_units"], 2, 40.0);
+
+    let earners = regulars(&site, 160).await.len() + 2;
+    site.drain().await;
+    site.set_clock("2030-06-11T00:10:00Z").await;
+    within(
+        "settling, write units",
+        &site.metered(site.settle()).await["write_units"],
+        earners,
+        2.2,
+    );
+    site.set_clock("2030-06-15T00:10:00Z").await;
+    assert_eq!(site.metered(site.settle()).await["write_units"], 0.0);
+}

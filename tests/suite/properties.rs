@@ -1,0 +1,128 @@
+//! Seeded properties of the pure rules.
+
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use teahouse_domain::{
+    content::{Content, Origin, Status},
+    ids::{PostId, Target},
+    markdown,
+    points::{Action, Earnings},
+    ranking::{Candidate, HOT_LIST_LENGTH, HotList, Weights},
+    relation::LikeHead,
+    tally::{Claim, Subject},
+    time::Day,
+};
+use teahouse_store::Position;
+
+fn hour(hours: i64) -> Timestamp {
+    Timestamp::constant(1_900_000_000, 0) + SignedDuration::from_hours(hours)
+}
+
+fn day(days: i64) -> Day {
+    Day::of(hour(24 * days), &TimeZone::UTC)
+}
+
+fn post_id(number: usize) -> PostId {
+    PostId::for_external(&number.to_string().parse().unwrap())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_delivery_of_a_likes_toggles_nets_its_last_state(
+        deliveries in vec(1..9_u64, 1..30),
+        hours_apart in 0..30_i64,
+    ) {
+        let like = LikeHead {
+            user: "fan".parse().unwrap(),
+            target: Target::Post(post_id(0)),
+            recipient: "author".parse().unwrap(),
+            created_at: hour(0),
+            origin: Origin::Live,
+        };
+        let (mut marker, mut count, mut earnings) = (None, 0, Earnings::default());
+        for &version in &deliveries {
+            let at = hour((version as i64 - 1) * hours_apart);
+            let claim = Claim { subject: Subject::Like(like.clone()), version, active: version % 2 == 1, at };
+            let Some(step) = claim.step(marker, &TimeZone::UTC) else { continue };
+            marker = Some(step.after);
+            count += step.counts.iter().map(|(_, delta)| delta).sum::<i64>();
+            for booking in step.bookings {
+                earnings.book(booking.action, booking.earned_on, booking.booked_on, booking.count);
+            }
+            prop_assert!((0..=1).contains(&count));
+        }
+        let liked = (deliveries.iter().max().unwrap() % 2) as i64;
+        prop_assert_eq!((count, earnings.total_through(day(100))), (liked, liked));
+    }
+
+    #[test]
+    fn a_ledger_sums_to_the_capped_counts(bookings in vec((0..3_i64, 0..3_i64, -2..6_i64), 0..30)) {
+        let (mut earnings, mut counts) = (Earnings::default(), [0; 3]);
+        for (earned, later, count) in bookings {
+            earnings.book(Action::Post, day(earned), day(earned + later), count);
+            counts[earned as usize] += count;
+        }
+        let capped: i64 = counts.iter().map(|count| (5 * count).min(25)).sum();
+        prop_assert_eq!(earnings.total_through(day(10)), capped);
+    }
+
+    #[test]
+    fn readers_only_ever_see_an_approved_revision(steps in vec((0..3_u8, 1..6_u32), 0..20)) {
+        let (mut content, mut latest, mut approved) = (Content::new(Status::Pending, 1), Some(1), None);
+        for (step, revision) in steps {
+            match step {
+                0 => {
+                    latest = latest.map(|body| body + 1);
+                    content.edit(latest.unwrap_or(0));
+                }
+                1 => {
+                    content.approve(revision);
+                    approved = latest.filter(|body| *body == revision).or(approved);
+                }
+                _ if revision == 1 => {
+                    content.delete();
+                    (latest, approved) = (None, None);
+                }
+                _ => {}
+            }
+            prop_assert_eq!((content.latest_body(), content.public_body()), (latest.as_ref(), approved.as_ref()));
+        }
+    }
+
+    #[test]
+    fn a_hot_list_is_the_same_however_its_candidates_are_paged(
+        posts in vec((0..168_i64, 0..5_i32), 0..1_300),
+        page in 200..700_usize,
+    ) {
+        let candidate = |(number, &(age, likes)): (usize, &(i64, i32))| Candidate { id: post_id(number), created_at: hour(-age), likes, comments: 0 };
+        let mut scored: Vec<_> = posts.iter().enumerate().map(candidate).map(|post| Weights::default().score(&post, hour(0))).collect();
+        let mut list = HotList::default();
+        scored.chunks(page).for_each(|page| list.consider(page.iter().copied()));
+
+        scored.retain(|post| post.score > 0.0);
+        scored.sort_by(|a, b| (b.score, b.created_at, b.id).partial_cmp(&(a.score, a.created_at, a.id)).unwrap());
+        scored.truncate(HOT_LIST_LENGTH);
+        prop_assert_eq!(list.posts(), scored);
+    }
+
+    #[test]
+    fn positions_sort_as_their_times_do(a in 0..250_000_000_000_000_000_i64, shift in 0..60_u32) {
+        let times = [a, a >> shift].map(|micros| Timestamp::from_microsecond(micros).unwrap());
+        let [first, second] = times.map(|time| Position::timed(time, "id"));
+        prop_assert_eq!(first.cmp(&second), times[0].cmp(&times[1]));
+        prop_assert_eq!(first.time(), Some(times[0]));
+    }
+
+    #[test]
+    fn no_markdown_renders_a_script(parts in vec(prop::sample::select(&[
+        "<script>", "</script>", "[a](", "![a](", "javascript:x", ")", "<", ">", "\n\n", "`", "\"", " onload=x ", "**", "<svg",
+    ][..]), 0..14)) {
+        let html = markdown::render(&parts.concat());
+        for dangerous in ["<script", "<svg", "=\"javascript:", "\" onload"] {
+            let in_tag = html.split('<').skip(1).any(|rest| format!("<{}", rest.split('>').next().unwrap()).contains(dangerous));
+            prop_assert!(!in_tag, "{html}");
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! A stack for each test, and callers that reach it over HTTP.
+
+mod caller;
+mod command;
+mod site;
+
+use serde_json::Value;
+
+pub use self::{
+    caller::{Caller, Reply},
+    command::{Server, teahouse},
+    site::{Site, hs256},
+};
+
+pub fn id(object: &Value) -> String {
+    object["id"].as_str().unwrap_or_else(|| panic!("no ID in {object}")).to_owned()
+}
+
+pub fn ids(objects: &[Value]) -> Vec<String> {
+    objects.iter().map(id).collect()
+}
+
+/// A path segment.
+pub fn encoded(text: &str) -> String {
+    percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()
+}
+
+pub fn repository() -> &'static std::path::Path {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}

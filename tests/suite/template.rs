@@ -1,0 +1,156 @@
+//! The arithmetic and the flags that AWS does not check for us.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::{Site, repository};
+
+fn template() -> Value {
+    teahouse::local::template::resolve(&[("JwtSecret", "s"), ("TimeZone", "UTC")], str::to_owned)
+        .unwrap()
+}
+
+fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
+    let found: Vec<_> = template["Resources"]
+        .as_object()
+        .unwrap()
+        .values()
+        .filter(|it| it["Type"] == kind)
+        .collect();
+    assert!(!found.is_empty(), "no {kind}");
+    found
+}
+
+/// Each trigger of a kind, with its function.
+fn triggers<'a>(template: &'a Value, kind: &str) -> Vec<(&'a Value, &'a Value)> {
+    let mut found = Vec::new();
+    for function in resources(template, "AWS::Serverless::Function") {
+        let events = function["Properties"]["Events"].as_object().unwrap().values();
+        found.extend(
+            events
+                .filter(|event| event["Type"] == kind)
+                .map(|event| (function, &event["Properties"])),
+        );
+    }
+    assert!(!found.is_empty(), "no {kind} trigger");
+    found
+}
+
+#[test]
+fn the_secret_and_the_time_zone_have_no_default() {
+    for (given, missing) in [("JwtSecret", "TimeZone"), ("TimeZone", "JwtSecret")] {
+        let error = teahouse::local::template::resolve(&[(given, "x")], str::to_owned).unwrap_err();
+        assert!(error.to_string().contains(missing));
+    }
+}
+
+#[test]
+fn every_queue_outlasts_its_function_and_has_dead_letters() {
+    let template = template();
+    let properties = |name: &Value| &template["Resources"][name.as_str().unwrap()]["Properties"];
+    for (function, trigger) in triggers(&template, "SQS") {
+        let queue = properties(&trigger["Queue"]);
+        let timeout = function["Properties"]
+            .get("Timeout")
+            .unwrap_or(&template["Globals"]["Function"]["Timeout"]);
+        let window = trigger["MaximumBatchingWindowInSeconds"].as_u64().unwrap_or(0);
+        assert!(
+            queue["VisibilityTimeout"].as_u64().unwrap() >= 6 * timeout.as_u64().unwrap() + window,
+            "{trigger}"
+        );
+        assert!(trigger["BatchSize"].as_u64().unwrap() <= 10 || window > 0, "{trigger}");
+        assert_eq!(trigger["FunctionResponseTypes"], json!(["ReportBatchItemFailures"]));
+        assert!(queue["RedrivePolicy"]["maxReceiveCount"].as_u64().unwrap() >= 5);
+        let dead_letters = &queue["RedrivePolicy"]["deadLetterTargetArn"];
+        assert_eq!(properties(dead_letters)["MessageRetentionPeriod"], 14 * 86_400);
+        assert!(
+            properties(&json!("DeadLettersAlarm")).to_string().contains(&dead_letters.to_string())
+        );
+    }
+}
+
+#[test]
+fn every_stream_is_read_from_its_start_and_keeps_its_failures() {
+    for (_, trigger) in triggers(&template(), "DynamoDB") {
+        assert_eq!(trigger["StartingPosition"], "TRIM_HORIZON");
+        assert_eq!(trigger["FunctionResponseTypes"], json!(["ReportBatchItemFailures"]));
+        assert_eq!(trigger["DestinationConfig"]["OnFailure"]["Type"], "S3");
+    }
+}
+
+#[test]
+fn tables_are_on_demand_recoverable_and_kept() {
+    for table in resources(&template(), "AWS::DynamoDB::Table") {
+        assert_eq!(
+            (&table["DeletionPolicy"], &table["UpdateReplacePolicy"]),
+            (&json!("Retain"), &json!("Retain"))
+        );
+        assert_eq!(table["Properties"]["BillingMode"], "PAY_PER_REQUEST");
+        assert_eq!(
+            table["Properties"]["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"],
+            true
+        );
+    }
+}
+
+#[test]
+fn no_role_has_a_wildcard_or_a_scan_and_no_partition_is_named() {
+    let template = template();
+    for role in resources(&template, "AWS::IAM::Role") {
+        let policies = role["Properties"]["Policies"].to_string();
+        assert!(
+            ["\"*\"", ":*", "Scan"].iter().all(|broad| !policies.contains(broad)),
+            "{policies}"
+        );
+    }
+    assert!(!template.to_string().contains("arn:aws"));
+}
+
+#[tokio::test]
+async fn the_served_openapi_document_is_current_and_is_what_the_template_deploys() {
+    let served = Site::start().await.anonymous.get("/openapi.json").await.ok();
+    let generated: Value = serde_json::from_str(&teahouse::openapi::document().unwrap()).unwrap();
+    assert!(
+        served == generated,
+        "run: cargo run --bin teahouse -- openapi > functions/admin/openapi.json"
+    );
+    assert_eq!(served["openapi"], "3.1.0");
+
+    let mut documented = BTreeSet::new();
+    for (path, methods) in served["paths"].as_object().unwrap() {
+        documented.extend(
+            methods
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(|method| format!("{} {path}", method.to_uppercase())),
+        );
+    }
+    let template = template();
+    let route = |(_, it): (_, &Value)| {
+        format!("{} {}", it["Method"].as_str().unwrap(), it["Path"].as_str().unwrap())
+    };
+    assert_eq!(documented, triggers(&template, "HttpApi").into_iter().map(route).collect());
+    assert!(documented.iter().all(|route| !route.contains("_local")));
+
+    for reference in served.to_string().split("\"#/components/schemas/").skip(1) {
+        let name = reference.split('"').next().unwrap();
+        assert!(served["components"]["schemas"].get(name).is_some(), "{name} is not defined");
+    }
+}
+
+#[test]
+fn every_function_is_built_from_its_own_package_and_has_a_sample_event() {
+    let samples = std::fs::read_dir(repository().join("events")).unwrap();
+    let samples: Vec<_> =
+        samples.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    for function in resources(&template(), "AWS::Serverless::Function") {
+        let binary = function["Metadata"]["BuildProperties"]["Binary"].as_str().unwrap();
+        let package =
+            repository().join("infra").join(function["Properties"]["CodeUri"].as_str().unwrap());
+        let manifest = std::fs::read_to_string(package.join("Cargo.toml")).unwrap();
+        assert!(manifest.contains(&format!("name = \"{binary}\"")), "{binary}");
+        assert!(samples.iter().any(|sample| sample.starts_with(&format!("{binary}."))), "{binary}");
+    }
+}
