@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use teahouse_runtime::CLOCK_FILE_VARIABLE;
+use tokio::net::TcpStream;
 use url::Url;
 
 use super::{REGION, clock::CLOCK_FILE, data::DataFolder, wiring::Wiring};
@@ -13,6 +14,8 @@ use crate::client::http_client;
 pub const ENVIRONMENT_FILE: &str = "lambda.env";
 /// The dummy access key of every watched function.
 pub const WATCHED_CALLER: &str = "watched";
+/// A first invocation compiles the function, and one cut off by a reload is never answered.
+const BUILD_AND_RUN: Duration = Duration::from_mins(5);
 
 pub struct Watcher {
     url: Url,
@@ -42,11 +45,12 @@ impl Watcher {
             text += &format!("{name}={value}\n");
         }
         data.replace(ENVIRONMENT_FILE, &text)?;
-        Ok(Self { http: http_client(&url)?.build()?, url })
+        Ok(Self { http: http_client(&url)?.timeout(BUILD_AND_RUN).build()?, url })
     }
 
     pub async fn wait_until_listening(&self) {
-        while self.http.get(self.url.clone()).send().await.is_err_and(|error| error.is_connect()) {
+        let addresses = self.url.socket_addrs(|| None).unwrap_or_default();
+        while TcpStream::connect(&*addresses).await.is_err() {
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
     }

@@ -17,7 +17,7 @@ pub struct Host {
 }
 
 /// The SDK would wait five minutes for a reply, far longer than any function lives.
-pub fn sdk_timeouts() -> TimeoutConfig {
+fn sdk_timeouts() -> TimeoutConfig {
     TimeoutConfig::builder()
         .operation_attempt_timeout(Duration::from_secs(3))
         .operation_timeout(Duration::from_secs(8))

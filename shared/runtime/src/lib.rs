@@ -14,7 +14,7 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use crate::{
     bus::Bus,
     clock::{CLOCK_FILE_VARIABLE, Clock},
-    host::{Host, sdk_timeouts},
+    host::Host,
     queue::JobQueue,
 };
 
