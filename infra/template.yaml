@@ -82,7 +82,7 @@ Globals:
 Resources:
   # ---------------------------------------------------------------- Tables
 
-  # Accounts, sections, posts, follows and visits.
+  # Accounts, settings, sections, posts, ties between users, and visits.
   FactsTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: Retain
@@ -96,9 +96,18 @@ Resources:
       AttributeDefinitions:
         - { AttributeName: pk, AttributeType: S }
         - { AttributeName: sk, AttributeType: S }
+        - { AttributeName: list_pk, AttributeType: S }
+        - { AttributeName: list_sk, AttributeType: S }
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
         - { AttributeName: sk, KeyType: RANGE }
+      GlobalSecondaryIndexes:
+        - IndexName: List
+          KeySchema:
+            - { AttributeName: list_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
 
   # Comments and likes, apart so that a spike cannot hold up posts.
   ReactionsTable:
@@ -224,6 +233,12 @@ Resources:
             Condition:
               ForAllValues:StringLike:
                 dynamodb:LeadingKeys: ["user#*", "visits#*"]
+          - Effect: Allow
+            Action: ["dynamodb:GetItem"]
+            Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["user#*", "settings#timeline"]
 
   PostPublishFunction:
     Type: AWS::Serverless::Function
@@ -358,6 +373,24 @@ Resources:
         Unfollow:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/following/{user}" }
+        Blocks:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/blocks" }
+        Block:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/blocks/{user}" }
+        Unblock:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/blocks/{user}" }
+        Mutes:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/mutes" }
+        Mute:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/mutes/{user}" }
+        Unmute:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/mutes/{user}" }
         LikePost:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/posts/{id}/like" }
@@ -396,6 +429,9 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${FactsTable.Arn}/index/List"]
 
   FeedReadFunction:
     Type: AWS::Serverless::Function
@@ -542,6 +578,18 @@ Resources:
         PutSection:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/sections/{id}" }
+        GetTimeline:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/timeline" }
+        PutTimeline:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/timeline" }
+        GetAttachments:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/attachments" }
+        PutAttachments:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/attachments" }
         Health:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/healthz" }
@@ -857,8 +905,17 @@ Resources:
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt FanOutQueue.Arn]
               - Effect: Allow
-                Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:BatchWriteItem"]
                 Resource: [!GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["user#*"]
 
   FanOutQueue:
     Type: AWS::SQS::Queue
@@ -877,7 +934,8 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [post.published, follow.added, follow.removed]
+        detail-type:
+          [post.published, post.removed, follow.added, follow.removed, user.seen, timeline.configured]
       Targets:
         - Id: queue
           Arn: !GetAtt FanOutQueue.Arn
@@ -906,6 +964,9 @@ Resources:
       CodeUri: ../functions/tally
       Role: !GetAtt TallyRole.Arn
       Timeout: 30
+      Environment:
+        Variables:
+          FAN_OUT_QUEUE_URL: !Ref FanOutQueue
       Events:
         Facts:
           Type: SQS
@@ -940,6 +1001,9 @@ Resources:
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
                 Resource: [!GetAtt TallyQueue.Arn, !GetAtt ReactionTallyQueue.Arn]
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt FanOutQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"]
                 Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
@@ -1133,6 +1197,12 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${ViewsTable.Arn}/index/List"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["user#*"]
 
   PointsQueue:
     Type: AWS::SQS::Queue

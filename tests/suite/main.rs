@@ -1,6 +1,8 @@
 //! One test binary, because each would link the whole workspace again.
 
+mod attachments;
 mod bad_input;
+mod blocks;
 mod budgets;
 mod comments;
 mod exactness;
@@ -14,7 +16,11 @@ mod process;
 mod properties;
 mod runner;
 mod samples;
+mod shares;
 mod social;
 mod support;
 mod template;
+mod timeline_budgets;
+mod timeline_histories;
+mod timeline_polls;
 mod timelines;

@@ -5,10 +5,10 @@ use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use teahouse_domain::{
     content::{Content, Origin, Status},
     ids::{PostId, Target},
+    like::LikeHead,
     markdown,
     points::{Action, Earnings},
     ranking::{Candidate, HOT_LIST_LENGTH, HotList, Weights},
-    relation::LikeHead,
     tally::{Claim, Subject},
     time::Day,
 };

@@ -12,7 +12,8 @@ async fn a_profile_changes_field_by_field() {
         .ok();
     user.patch("/v1/me", json!({ "avatar_url": null })).await.ok();
     let expected = json!({ "id": "a", "name": "Ah Mao", "avatar_url": null, "level": 1, "points": 0,
-        "follower_count": 0, "following_count": 0, "following": false });
+        "follower_count": 0, "following_count": 0, "following": false,
+        "muting": false, "blocking": false });
     assert_eq!(site.anonymous.get("/v1/users/a").await.ok(), expected);
 }
 

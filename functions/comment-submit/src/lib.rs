@@ -16,6 +16,7 @@ use teahouse_domain::{
     ids::{CircleId, CommentId, PostId},
     post::Post,
     roles::Role,
+    tie::Venue,
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;
@@ -53,7 +54,7 @@ async fn create_comment(
     let (slot, head, context) = tokio::join!(
         attempt.slot::<Comment>(&api.store, &id),
         place_in_thread(&api, &caller, id, post_id, &new),
-        api.views(&viewer).comment_context(&ids, &authors),
+        api.views(&viewer).comment_context(&ids, &authors, Venue::Link),
     );
     let (slot, context) = (slot?, context?);
     let comment = match slot.fact() {
@@ -87,7 +88,7 @@ async fn place_in_thread(
     let post = post.ok_or_else(post_not_found)?;
     check_open(post.content.status(), &post.head.author, &caller.user, post_not_found)?;
     let (recipient, circle) = match new.parent_id {
-        None => (post.head.author, new.circle.clone()),
+        None => (post.head.author.clone(), new.circle.clone()),
         Some(parent_id) => {
             let parent = parents.remove(&parent_id).filter(|parent| parent.head.post_id == post_id);
             let Comment { head, content, .. } = parent.ok_or_else(parent_not_found)?;
@@ -99,6 +100,8 @@ async fn place_in_thread(
             (head.author, head.circle)
         }
     };
+    let addressed = [post.head.author, recipient.clone()];
+    api.views(&caller.as_viewer()).ties(&addressed).await?.check_unblocked()?;
     Ok(CommentHead {
         id,
         post_id,
@@ -132,7 +135,7 @@ async fn edit_comment(
     let (viewer, ids, authors) = (caller.as_viewer(), [id], [caller.user.clone()]);
     let (slot, context) = tokio::join!(
         api.store.load::<Comment>(&id),
-        api.views(&viewer).comment_context(&ids, &authors)
+        api.views(&viewer).comment_context(&ids, &authors, Venue::Link)
     );
     let context = context?;
     let edited = api.store.revise(slot?, &caller.stamp, |comment| {

@@ -22,7 +22,7 @@ use teahouse_runtime::{
     batch::{Handles, Job, each_message},
     logs::new_trace_id,
 };
-use teahouse_store::{EarnerShard, Lateness, Position, Store};
+use teahouse_store::{EarnerShard, Lateness, Position, Stamp, Store};
 
 const EARNERS_PER_PAGE: usize = 100;
 /// Well inside the function's timeout. What is left then goes back on the queue.
@@ -128,9 +128,10 @@ impl DailyPoints {
         for (day, user) in slice.values() {
             late_days.entry(user).or_default().extend((lateness == Lateness::Late).then_some(day));
         }
+        let stamp = Stamp { changed_at: self.clock.now(), trace_id: job.trace_id.clone() };
         let mut settling = Vec::new();
         for (user, days) in &late_days {
-            settling.push(self.store.settle(user, job.through, days));
+            settling.push(self.store.settle(user, job.through, days, &stamp));
         }
         try_join_all(settling).await?;
         if let (Lateness::OnTime, Some(last)) = (lateness, slice.entries.last()) {

@@ -1,62 +1,39 @@
-//! Delivers posts to their followers' inboxes.
+//! Keeps outboxes, inboxes and pull lists in step with the facts.
+//!
+//! Every race here is closed in one way: each side writes its own row and then reads the other's,
+//! strongly, so at least one of them sees the other. `docs/timelines.md` lists the pairs.
 
-use anyhow::{Result, bail};
+mod follow;
+mod message;
+mod publish;
+mod rebuild;
+mod review;
+
+use anyhow::{Result, bail, ensure};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
 use teahouse_domain::{
-    event::{Change, Event},
+    account::Account,
+    event::Change,
     ids::{TraceId, UserId},
+    timeline::TimelineSettings,
 };
 use teahouse_runtime::{
-    Host, JobQueue, Worker,
-    batch::{FromBus, Handles, Job, each_message},
+    Clock, Host, JobQueue, Worker,
+    batch::{Handles, each_message},
 };
-use teahouse_store::{Listing, Position, Store};
+use teahouse_store::{AuthorShard, Read, Stamp, Store};
 
-const PAGE: usize = 500;
+use crate::message::{Message, Step, Task};
+
+/// Lambda's own guard is off, because it would stop a chain at 16. This allows for a walk over
+/// 50 million followers.
+const MAX_HOPS: u32 = 100_000;
 
 pub struct FanOut {
     store: Store,
     queue: JobQueue,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Message {
-    Event(FromBus),
-    NextPage(NextPage),
-}
-
-#[derive(Serialize, Deserialize)]
-struct NextPage {
-    trace_id: TraceId,
-    task: Task,
-    after: Position,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Task {
-    /// One post to all followers.
-    Deliver { author: UserId, post: Position },
-    /// All posts to one follower.
-    Backfill { author: UserId, follower: UserId },
-}
-
-impl Job for Message {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Event(event) => event.name(),
-            Self::NextPage(_) => "next_page",
-        }
-    }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Event(event) => event.trace_id(),
-            Self::NextPage(page) => Some(&page.trace_id),
-        }
-    }
+    clock: Clock,
 }
 
 impl Worker for FanOut {
@@ -64,7 +41,8 @@ impl Worker for FanOut {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        Ok(Self { store: host.store()?, queue: host.queue("FAN_OUT_QUEUE_URL")? })
+        let queue = host.queue("FAN_OUT_QUEUE_URL")?;
+        Ok(Self { store: host.store()?, queue, clock: host.clock.clone() })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -73,55 +51,72 @@ impl Worker for FanOut {
 }
 
 impl Handles<Message> for FanOut {
+    /// What is left to do is queued last, so that a step that fails starts no second chain.
     async fn run(&self, message: &Message) -> Result<()> {
-        match message {
-            Message::Event(event) => self.start(&event.detail).await,
-            Message::NextPage(page) => {
-                self.page(&page.trace_id, page.task.clone(), Some(&page.after)).await
-            }
-        }
+        let (trace_id, hops) = (message.trace(), message.hops());
+        ensure!(hops < MAX_HOPS, "a job has queued its successor {MAX_HOPS} times");
+        let work = Work { store: &self.store, clock: &self.clock, trace_id };
+        let tasks = match message {
+            Message::Event(event) => work.react_to(&event.detail.change).await?,
+            Message::Recounted(counts) => work.find_unsettled(&counts.recounted).await?,
+            Message::Step(step) => work.carry_out(step.task.clone()).await?,
+        };
+        let step = |task| Step { trace_id: trace_id.clone(), hops: hops + 1, task };
+        let steps: Vec<_> = tasks.into_iter().map(step).collect();
+        self.queue.send_fairly(&steps, |step| Some(step.task.tenant())).await
     }
 }
 
-impl FanOut {
-    async fn start(&self, event: &Event) -> Result<()> {
-        let task = match &event.change {
-            Change::PostPublished(post) => {
-                let position = Position::timed(post.created_at, post.id);
-                self.store.add_to_outbox(&post.author, &position).await?;
-                Task::Deliver { author: post.author.clone(), post: position }
+/// One message's worth of work. Each method does a bounded amount and returns the rest as tasks.
+struct Work<'a> {
+    store: &'a Store,
+    clock: &'a Clock,
+    trace_id: &'a TraceId,
+}
+
+impl Work<'_> {
+    async fn react_to(&self, change: &Change) -> Result<Vec<Task>> {
+        match change {
+            Change::PostPublished(post) | Change::PostRemoved(post) => self.publish(post).await,
+            Change::FollowAdded(follow) | Change::FollowRemoved(follow) => {
+                self.follow(follow).await.map(|()| Vec::new())
             }
-            Change::FollowAdded(follow) => {
-                self.store.record_follower(follow, event.version, true).await?;
-                Task::Backfill {
-                    author: follow.followed.clone(),
-                    follower: follow.follower.clone(),
-                }
-            }
-            Change::FollowRemoved(follow) => {
-                return Ok(self.store.record_follower(follow, event.version, false).await?);
+            Change::UserSeen(sighting) => self.greet(sighting).await,
+            Change::TimelineConfigured { .. } => {
+                Ok(AuthorShard::all().map(|shard| Task::Sweep { shard, after: None }).collect())
             }
             other => bail!("`{}` is not an event to fan out", other.name()),
-        };
-        self.page(&event.trace_id, task, None).await
+        }
     }
 
-    async fn page(&self, trace_id: &TraceId, task: Task, after: Option<&Position>) -> Result<()> {
-        let resume_after = match &task {
-            Task::Deliver { author, post } => {
-                let followers = self.store.list(&Listing::followers(author), after, PAGE).await?;
-                self.store.deliver(author, std::slice::from_ref(post), &followers.values()).await?;
-                followers.resume_after
-            }
-            Task::Backfill { author, follower } => {
-                let outbox = self.store.list(&Listing::outbox(author), after, PAGE).await?;
-                let posts: Vec<_> =
-                    outbox.entries.into_iter().map(|entry| entry.position).collect();
-                self.store.deliver(author, &posts, std::slice::from_ref(follower)).await?;
-                outbox.resume_after
-            }
-        };
-        let next = resume_after.map(|after| NextPage { trace_id: trace_id.clone(), task, after });
-        self.queue.send(next.as_slice()).await
+    async fn carry_out(&self, task: Task) -> Result<Vec<Task>> {
+        match task {
+            Task::Deliver(range) => self.deliver(range).await,
+            Task::Review { author } => self.review(&author).await,
+            Task::Sweep { shard, after } => self.sweep(shard, after.as_ref()).await,
+            Task::Rebuild(rebuild) => self.rebuild(rebuild).await,
+        }
+    }
+
+    fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp { changed_at: self.now(), trace_id: self.trace_id.clone() }
+    }
+
+    /// Those of `readers` who get deliveries.
+    async fn active(&self, mut readers: Vec<UserId>) -> Result<Vec<UserId>> {
+        if readers.is_empty() {
+            return Ok(readers);
+        }
+        let (settings, accounts) = tokio::try_join!(
+            self.store.settings::<TimelineSettings>(),
+            self.store.get_many::<Account>(&readers, Read::Strong),
+        )?;
+        let (seen_at, now) = (|reader: &UserId| accounts.get(reader)?.seen_at, self.now());
+        readers.retain(|reader| settings.delivers_to(seen_at(reader), now));
+        Ok(readers)
     }
 }

@@ -8,7 +8,7 @@ use teahouse_api::{
     paging::{Page, PageQuery, Pager},
     views::PostView,
 };
-use teahouse_domain::{ids::SectionId, ranking::Scope};
+use teahouse_domain::{ids::SectionId, ranking::Scope, tie::Venue};
 use teahouse_store::{Entry, Listing, Read, Slice};
 use utoipa::{IntoParams, ToSchema};
 
@@ -69,7 +69,9 @@ async fn feed(
 ) -> Result<Page<PostView>> {
     let newest = Listing::newest_posts(scope);
     match sort {
-        Sort::New => api.page(&newest, query, |ids| api.views(viewer).posts(ids)).await,
+        Sort::New => {
+            api.page(&newest, query, |ids| api.views(viewer).posts(ids, Venue::Commons)).await
+        }
         Sort::Hot => {
             hot(api, viewer, scope, Pager::new(api, format!("hot/{}", newest.name()), query)?).await
         }
@@ -110,7 +112,7 @@ async fn hot(
             resume_after: (start + wanted < length).then(|| place(start + wanted)),
         };
         let ids = slice.entries.iter().map(|entry| entry.value.0).collect();
-        let mut posts = api.views(viewer).posts(ids).await?;
+        let mut posts = api.views(viewer).posts(ids, Venue::Commons).await?;
         pager.take(slice, |(id, score)| {
             let mut post = posts.remove(&id)?;
             post.score = Some(score);

@@ -6,6 +6,7 @@ mod posts;
 mod sections;
 mod timeline;
 
+use axum::Extension;
 use teahouse_api::Routes;
 use utoipa_axum::routes;
 
@@ -14,6 +15,7 @@ pub fn routes() -> Routes {
         .routes(routes!(posts::get_post))
         .routes(routes!(posts::list_user_posts))
         .routes(routes!(timeline::get_timeline))
+        .layer(Extension(timeline::RecentPosts::default()))
         .routes(routes!(sections::list_sections))
         .routes(routes!(sections::get_section))
         .routes(routes!(feeds::list_section_posts))

@@ -10,7 +10,7 @@ use teahouse_api::{
     paging::{Page, PageQuery},
     views::{CommentView, PostView, Views},
 };
-use teahouse_domain::ids::Target;
+use teahouse_domain::{ids::Target, tie::Venue};
 use teahouse_store::Listing;
 use utoipa::ToSchema;
 
@@ -41,8 +41,10 @@ async fn liked(views: Views<'_>, targets: Vec<Target>) -> Result<HashMap<Target,
             Target::Comment(id) => comment_ids.push(id),
         }
     }
-    let (posts, comments) =
-        tokio::try_join!(views.posts(post_ids), views.scattered_comments(comment_ids))?;
+    let (posts, comments) = tokio::try_join!(
+        views.posts(post_ids, Venue::Commons),
+        views.scattered_comments(comment_ids)
+    )?;
     let posts = posts.into_iter().map(|(id, post)| (Target::Post(id), Liked::Post(post.into())));
     let comments =
         comments.into_iter().map(|(id, it)| (Target::Comment(id), Liked::Comment(it.into())));

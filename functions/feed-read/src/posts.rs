@@ -5,9 +5,12 @@ use teahouse_api::{
     Api, Result, Viewer,
     extract::{Id, Query},
     paging::{Page, PageQuery},
-    views::{PostView, post_not_found},
+    views::PostView,
 };
-use teahouse_domain::ids::{PostId, UserId};
+use teahouse_domain::{
+    ids::{PostId, UserId},
+    tie::Venue,
+};
 use teahouse_store::Listing;
 
 /// Get a post. Its author can read it in any status.
@@ -20,7 +23,7 @@ pub async fn get_post(
 ) -> Result<Json<PostView>> {
     let views = api.views(&viewer);
     let post = views.visible_post(id).await?;
-    views.present_posts(&[post]).await?.remove(&id).map(Json).ok_or_else(post_not_found)
+    Ok(Json(views.post_context(&[&post.head]).await?.view(&post, Venue::Link)))
 }
 
 /// List a user's published posts, newest first.
@@ -32,8 +35,10 @@ pub async fn list_user_posts(
     Id(user): Id<UserId>,
     Query(query): Query<PageQuery>,
 ) -> Result<Json<Page<PostView>>> {
-    let (views, listing) = (api.views(&viewer), Listing::outbox(&user));
-    let (_user, page) =
-        tokio::try_join!(views.user(&user), api.page(&listing, &query, |ids| views.posts(ids)))?;
+    let (views, listing) = (api.views(&viewer), Listing::posts_by(&user));
+    let (_user, page) = tokio::try_join!(
+        views.user(&user),
+        api.page(&listing, &query, |ids| views.posts(ids, Venue::Profile))
+    )?;
     Ok(Json(page))
 }

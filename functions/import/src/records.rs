@@ -12,10 +12,11 @@ use teahouse_domain::{
         EXTERNAL_ID_TAKEN, ExternalTarget, ImportOutcome, ImportRecord, ImportedComment,
         ImportedFollow, ImportedLike, ImportedPost, ImportedUser,
     },
+    like::{Like, LikeHead},
     post::{Post, PostBody, PostHead},
-    relation::{Follow, FollowHead, Like, LikeHead},
     section::Section,
     text,
+    tie::{Bond, Tie},
 };
 use teahouse_store::{Fact, Read, Stamp, Store, StoreError};
 
@@ -60,9 +61,12 @@ impl Importer<'_> {
         let after = self.store.revise(slot, &stamp, |account| {
             Ok::<_, StoreError>(Some(match account {
                 Some(own) if own.name.is_some() || own.avatar_url.is_some() => own,
-                blank => {
-                    Account { seen_on: blank.and_then(|blank| blank.seen_on), ..imported.clone() }
-                }
+                Some(blank) => Account {
+                    name: user.name.clone(),
+                    avatar_url: user.avatar_url.clone(),
+                    ..blank
+                },
+                None => imported.clone(),
             }))
         });
         Ok(if after.await? == before { ImportOutcome::Unchanged } else { ImportOutcome::Created })
@@ -82,7 +86,7 @@ impl Importer<'_> {
         }
         let (id, request) = (PostId::for_external(&external_id), fingerprint(&author, created_at));
         let post = Post {
-            head: PostHead { id, author, section, created_at, origin: self.origin },
+            head: PostHead { id, author, section, created_at, origin: self.origin, shares: None },
             content: Content::new(self.status(status), body),
             request: request.clone(),
             external_id: Some(external_id.clone()),
@@ -130,10 +134,11 @@ impl Importer<'_> {
 
     async fn follow(&self, follow: &ImportedFollow) -> Result<ImportOutcome> {
         let ImportedFollow { follower, followed, created_at } = follow.clone();
-        let id = (follower.clone(), followed.clone());
-        let head = FollowHead { follower, followed, created_at, origin: self.origin };
-        head.check()?;
-        Ok(self.create(&id, created_at, Follow::switched_on(None, head, created_at)).await?.0)
+        Bond::Follow.check(&follower, &followed)?;
+        let mut tie = Tie::none(follower.clone(), followed.clone());
+        tie.follow(created_at, self.origin);
+        // Whatever a user has decided here, be it a mute or a block, stands.
+        Ok(self.create(&(follower, followed), created_at, tie).await?.0)
     }
 
     async fn find(&self, target: &ExternalTarget) -> Result<Referent> {

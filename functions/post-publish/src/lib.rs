@@ -7,14 +7,16 @@ use teahouse_api::{
     Api, Caller, Problem, Result, Routes,
     creation::{Creation, IdempotencyKey},
     extract::{Body, Id, present},
-    views::{PostView, not_the_author, post_not_found, section_not_found},
+    views::{PostView, check_open, not_the_author, post_not_found, section_not_found},
 };
 use teahouse_domain::{
+    attachment::{Attachment, AttachmentSettings},
     content::{Content, Origin, Status},
     ids::{PostId, SectionId},
-    post::{Attachment, Custom, Post, PostBody, PostHead},
+    post::{Custom, Original, Post, PostBody, PostHead},
     roles::Role,
     section::Section,
+    tie::Venue,
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;
@@ -24,7 +26,7 @@ pub fn routes() -> Routes {
     Routes::new().routes(routes!(create_post)).routes(routes!(edit_post, delete_post))
 }
 
-/// Needs text or an attachment.
+/// Needs text, an attachment or a post to share.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewPost {
@@ -37,6 +39,8 @@ struct NewPost {
     /// The host app's own fields.
     #[schema(value_type = Option<HashMap<String, Value>>)]
     custom: Option<Map<String, Value>>,
+    /// The post to pass on, with or without words of your own.
+    share_of: Option<PostId>,
 }
 
 /// Submit a post.
@@ -54,32 +58,59 @@ async fn create_post(
         attachments: new.attachments.unwrap_or_default(),
         custom: new.custom.map(Custom::new).transpose()?,
     };
-    body.check()?;
+    body.check(new.share_of.is_some())?;
     let id = PostId::for_request(&caller.user, &attempt.key);
-    let (viewer, ids, authors) = (caller.as_viewer(), [id], [caller.user.clone()]);
-    let (slot, admitted, context) = tokio::join!(
-        attempt.slot::<Post>(&api.store, &id),
-        check_may_post(&api, &caller, new.section.as_ref()),
-        api.views(&viewer).post_context(&ids, &authors),
-    );
-    let (slot, context) = (slot?, context?);
-    // A repeat gets its answer even if the section has closed since.
-    if slot.fact().is_none() {
-        admitted?;
+    let admission = async {
+        tokio::try_join!(
+            check_may_post(&api, &caller, new.section.as_ref()),
+            attachment_settings(&api, !body.attachments.is_empty()),
+            original(&api, &caller, new.share_of),
+        )
+    };
+    let (slot, admission) = tokio::join!(attempt.slot::<Post>(&api.store, &id), admission);
+    let (slot, viewer) = (slot?, caller.as_viewer());
+    // A repeat gets its answer even if the rules have changed since.
+    if let Some(first) = slot.fact() {
+        attempt.check_same_as(&first.request)?;
+        let context = api.views(&viewer).post_context(&[&first.head]).await?;
+        return Ok((StatusCode::ACCEPTED, Json(context.view(first, Venue::Link))));
     }
+    let ((), settings, shares) = admission?;
+    settings.check(&body.attachments, &[])?;
     let head = PostHead {
         id,
         author: caller.user,
         section: new.section,
         created_at: caller.stamp.changed_at,
         origin: Origin::Live,
+        shares,
     };
+    let context = api.views(&viewer).post_context(&[&head]).await?;
+    context.ties.check_unblocked()?;
+    if head.shares.is_some() && context.original_of(&head, Venue::Link).is_none() {
+        return Err(original_not_found());
+    }
     let content = Content::new(Status::Pending, body);
     let post =
         Post { head, content, request: attempt.fingerprint.clone(), external_id: None, url: None };
     let post = api.store.create(slot, &caller.stamp, post).await?;
     attempt.check_same_as(&post.request)?;
-    Ok((StatusCode::ACCEPTED, Json(context.view(&post))))
+    Ok((StatusCode::ACCEPTED, Json(context.view(&post, Venue::Link))))
+}
+
+async fn attachment_settings(api: &Api, needed: bool) -> Result<AttachmentSettings> {
+    Ok(if needed { api.store.settings().await? } else { AttachmentSettings::default() })
+}
+
+fn original_not_found() -> Problem {
+    Problem::not_found("original_not_found", "share_of: no such post")
+}
+
+async fn original(api: &Api, caller: &Caller, id: Option<PostId>) -> Result<Option<Original>> {
+    let Some(id) = id else { return Ok(None) };
+    let post = api.store.get::<Post>(&id, Read::Strong).await?.ok_or_else(original_not_found)?;
+    check_open(post.content.status(), &post.head.author, &caller.user, original_not_found)?;
+    Ok(Some(post.as_original()))
 }
 
 async fn check_may_post(api: &Api, caller: &Caller, section: Option<&SectionId>) -> Result<()> {
@@ -113,7 +144,7 @@ struct PostEdit {
 impl PostEdit {
     fn applied_to(&self, body: PostBody) -> Result<PostBody> {
         let custom = self.custom.clone().map(|fields| fields.map(Custom::new).transpose());
-        let body = PostBody {
+        Ok(PostBody {
             text: self.text.clone().unwrap_or(body.text),
             title: self.title.clone().unwrap_or(body.title),
             attachments: self
@@ -121,9 +152,7 @@ impl PostEdit {
                 .clone()
                 .map_or(body.attachments, Option::unwrap_or_default),
             custom: custom.transpose()?.unwrap_or(body.custom),
-        };
-        body.check()?;
-        Ok(body)
+        })
     }
 }
 
@@ -137,20 +166,26 @@ async fn edit_post(
     Id(id): Id<PostId>,
     Body(edit): Body<PostEdit>,
 ) -> Result<Json<PostView>> {
-    let (viewer, ids, authors) = (caller.as_viewer(), [id], [caller.user.clone()]);
-    let (slot, context) =
-        tokio::join!(api.store.load::<Post>(&id), api.views(&viewer).post_context(&ids, &authors));
-    let context = context?;
-    let edited = api.store.revise(slot?, &caller.stamp, |post| {
+    let (slot, settings) = tokio::join!(
+        api.store.load::<Post>(&id),
+        attachment_settings(&api, edit.attachments.is_some())
+    );
+    let (slot, settings, viewer) = (slot?, settings?, caller.as_viewer());
+    let head = &slot.fact().ok_or_else(post_not_found)?.head;
+    let context = api.views(&viewer).post_context(&[head]).await?;
+    let edited = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.ok_or_else(post_not_found)?;
         if post.head.author != caller.user {
             return Err(not_the_author(post.content.status(), post_not_found));
         }
-        let body = post.content.latest_body().cloned().ok_or_else(post_not_found)?;
-        post.content.edit(edit.applied_to(body)?);
+        let before = post.content.latest_body().ok_or_else(post_not_found)?;
+        let body = edit.applied_to(before.clone())?;
+        body.check(post.head.shares.is_some())?;
+        settings.check(&body.attachments, &before.attachments)?;
+        post.content.edit(body);
         Ok(Some(post))
     });
-    Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?)))
+    Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?, Venue::Link)))
 }
 
 /// Delete your post or, as a moderator, anyone's.

@@ -2,15 +2,15 @@
 
 use axum::{Json, extract::State, http::StatusCode};
 use teahouse_api::{
-    Api, Caller, Problem, Result, Viewer,
+    Api, Caller, Result, Viewer,
     extract::{Id, Query},
     paging::{Page, PageQuery},
-    views::UserView,
+    views::{UserView, blocked},
 };
 use teahouse_domain::{
     content::Origin,
     ids::UserId,
-    relation::{Follow, FollowHead},
+    tie::{Bond, Tie},
 };
 use teahouse_store::Listing;
 
@@ -22,13 +22,10 @@ pub async fn follow(
     caller: Caller,
     Id(followed): Id<UserId>,
 ) -> Result<StatusCode> {
-    let now = caller.stamp.changed_at;
-    let head =
-        FollowHead { follower: caller.user, followed, created_at: now, origin: Origin::Live };
-    head.check()?;
-    let slot = api.store.load::<Follow>(&(head.follower.clone(), head.followed.clone())).await?;
-    let switch_on = |follow| Ok::<_, Problem>(Some(Follow::switched_on(follow, head.clone(), now)));
-    api.store.revise(slot, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)
+    Bond::Follow.check(&caller.user, &followed)?;
+    let follow = |tie: &mut Tie| tie.follow(caller.stamp.changed_at, Origin::Live);
+    let tie = api.store.change_tie(&caller.user, &followed, &caller.stamp, follow).await?;
+    tie.following.then_some(StatusCode::NO_CONTENT).ok_or_else(blocked)
 }
 
 /// Stop following a user. Their posts leave your timeline at once.
@@ -39,7 +36,8 @@ pub async fn unfollow(
     caller: Caller,
     Id(followed): Id<UserId>,
 ) -> Result<StatusCode> {
-    api.store.switch_off::<FollowHead>(&(caller.user, followed), &caller.stamp).await?;
+    let unfollow = |tie: &mut Tie| tie.following = false;
+    api.store.change_tie(&caller.user, &followed, &caller.stamp, unfollow).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -1,5 +1,6 @@
-//! Profiles, follows, likes and points.
+//! Profiles, follows, blocks, mutes, likes and points.
 
+mod blocks;
 mod follows;
 mod likes;
 mod points;
@@ -15,6 +16,10 @@ pub fn routes() -> Routes {
         .routes(routes!(follows::follow, follows::unfollow))
         .routes(routes!(follows::list_followers))
         .routes(routes!(follows::list_following))
+        .routes(routes!(blocks::block, blocks::unblock))
+        .routes(routes!(blocks::list_blocks))
+        .routes(routes!(blocks::mute, blocks::unmute))
+        .routes(routes!(blocks::list_mutes))
         .routes(routes!(likes::like_post, likes::unlike_post))
         .routes(routes!(likes::like_comment, likes::unlike_comment))
         .routes(routes!(points::get_points))

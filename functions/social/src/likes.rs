@@ -10,8 +10,8 @@ use teahouse_domain::{
     comment::Comment,
     content::Origin,
     ids::{CommentId, PostId, Target, UserId},
+    like::{Like, LikeHead},
     post::Post,
-    relation::{Like, LikeHead},
 };
 use teahouse_store::Read;
 
@@ -23,7 +23,11 @@ pub async fn like_post(
     caller: Caller,
     Id(id): Id<PostId>,
 ) -> Result<StatusCode> {
-    like(&api, &caller, Target::Post(id), author_of_post(&api, &caller, id)).await
+    let author = async {
+        let author = author_of_post(&api, &caller, id).await?;
+        check_unblocked(&api, &caller, &author).await.map(|()| author)
+    };
+    like(&api, &caller, Target::Post(id), author).await
 }
 
 /// Take back a like on a post.
@@ -69,8 +73,15 @@ async fn author_of_comment(api: &Api, caller: &Caller, id: CommentId) -> Result<
     let comment =
         api.store.get::<Comment>(&id, Read::Strong).await?.ok_or_else(comment_not_found)?;
     check_open(comment.content.status(), &comment.head.author, &caller.user, comment_not_found)?;
-    author_of_post(api, caller, comment.head.post_id).await?;
+    tokio::try_join!(
+        author_of_post(api, caller, comment.head.post_id),
+        check_unblocked(api, caller, &comment.head.author),
+    )?;
     Ok(comment.head.author)
+}
+
+async fn check_unblocked(api: &Api, caller: &Caller, author: &UserId) -> Result<()> {
+    api.views(&caller.as_viewer()).ties(std::slice::from_ref(author)).await?.check_unblocked()
 }
 
 async fn like(
@@ -93,6 +104,9 @@ async fn like(
 }
 
 async fn unlike(api: &Api, caller: Caller, target: Target) -> Result<StatusCode> {
-    api.store.switch_off::<LikeHead>(&(caller.user, target), &caller.stamp).await?;
-    Ok(StatusCode::NO_CONTENT)
+    let (slot, stamp) = (api.store.load::<Like>(&(caller.user, target)).await?, &caller.stamp);
+    let switch_off = |like: Option<Like>| {
+        Ok::<_, Problem>(like.map(|like| like.switched(false, stamp.changed_at)))
+    };
+    api.store.revise(slot, stamp, switch_off).await.map(|_| StatusCode::NO_CONTENT)
 }

@@ -4,21 +4,23 @@
 //! and reordering therefore change nothing, and a spike on one post writes its counter once
 //! per transaction rather than once per event.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, anyhow};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::future::join_all;
 use jiff::tz::TimeZone;
 use teahouse_domain::{
+    delivery::Recounted,
     event::{Change, Event},
     ids::CommentId,
     tally::{Claim, Subject, SubjectId},
     time::Day,
 };
 use teahouse_runtime::{
-    Clock, Host, Worker,
+    Clock, Host, JobQueue, Worker,
     batch::{FromBus, Report},
+    logs::new_trace_id,
 };
 use teahouse_store::{Commit, Store, StoreError, Transaction};
 
@@ -29,6 +31,7 @@ type Failures = HashMap<SubjectId, StoreError>;
 
 pub struct Tally {
     store: Store,
+    fan_out: JobQueue,
     clock: Clock,
     zone: TimeZone,
 }
@@ -38,7 +41,8 @@ impl Worker for Tally {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        Ok(Self { store: host.store()?, clock: host.clock.clone(), zone: host.time_zone()? })
+        let (store, fan_out) = (host.store()?, host.queue("FAN_OUT_QUEUE_URL")?);
+        Ok(Self { store, fan_out, clock: host.clock.clone(), zone: host.time_zone()? })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -46,6 +50,7 @@ impl Worker for Tally {
         let claims = latest_claims(messages.iter().map(|message| &message.job.detail));
         let mut failures = self.count(claims.iter().collect()).await;
         failures.extend(self.mend_threads(&claims).await);
+        failures.extend(self.report_follower_counts(&claims).await);
         let mut finishing = Vec::new();
         for message in &messages {
             finishing.push(self.finish(&message.job.detail, &failures));
@@ -127,6 +132,25 @@ impl Tally {
         match self.store.mend_tombstones(claims.iter().filter_map(touched).collect()).await {
             Ok(()) => Failures::new(),
             Err(error) => all_fail(claims.iter().filter(|claim| touched(claim).is_some()), &error),
+        }
+    }
+
+    /// Only now can `fan-out` tell whether these authors have crossed the push threshold.
+    async fn report_follower_counts(&self, claims: &[Claim]) -> Failures {
+        let followed = |claim: &Claim| match &claim.subject {
+            Subject::Follow(follow) => Some(follow.followed.clone()),
+            _ => None,
+        };
+        let recounted = Vec::from_iter(BTreeSet::from_iter(claims.iter().filter_map(followed)));
+        if recounted.is_empty() {
+            return Failures::new();
+        }
+        match self.fan_out.send(&[Recounted { trace_id: new_trace_id(), recounted }]).await {
+            Ok(()) => Failures::new(),
+            Err(error) => all_fail(
+                claims.iter().filter(|claim| followed(claim).is_some()),
+                &StoreError::Unavailable(format!("{error:#}")),
+            ),
         }
     }
 

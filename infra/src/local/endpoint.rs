@@ -76,8 +76,9 @@ async fn dynamodb(
     cloud: &Cloud,
     caller: &str,
     operation: &str,
-    request: Value,
+    mut request: Value,
 ) -> Result<Response> {
+    let unprocessed = cloud.faults.leave_unprocessed(operation, &mut request);
     let mut call = cloud.dynamo.parse(operation, request)?;
     for access in std::mem::take(&mut call.accesses) {
         authorize(cloud, caller, access)?;
@@ -94,7 +95,10 @@ async fn dynamodb(
         cloud.streams.ring(&table, cloud.activity.begin());
     }
     Ok(match answer.outcome {
-        Ok(response) => Json(response).into_response(),
+        Ok(mut response) => {
+            response.as_object_mut().context("the answer is not an object")?.extend(unprocessed);
+            Json(response).into_response()
+        }
         Err(error) => (StatusCode::from_u16(error.status_code())?, error.to_json()).into_response(),
     })
 }

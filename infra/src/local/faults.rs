@@ -1,9 +1,11 @@
-//! `--faults`: events come twice, late and out of order, as they may on AWS.
+//! `--faults`: events come twice, late and out of order, and batch calls finish only in part, as
+//! they may on AWS.
 
 use std::time::Duration;
 
 use fastrand::Rng;
 use parking_lot::Mutex;
+use serde_json::{Value, json};
 
 use super::meter::Meter;
 
@@ -36,6 +38,26 @@ impl Faults {
     /// How long to hold a message back, while later ones overtake it.
     pub fn delay(&self) -> Option<Duration> {
         self.sometimes(|dice| Duration::from_millis(dice.u64(..LONGEST_DELAY_MS)))
+    }
+
+    /// Takes part of a batch request away, and returns the response's field that hands it back.
+    pub fn leave_unprocessed(
+        &self,
+        operation: &str,
+        request: &mut Value,
+    ) -> Option<(String, Value)> {
+        let (field, path) = match operation {
+            "BatchWriteItem" => ("UnprocessedItems", ""),
+            "BatchGetItem" => ("UnprocessedKeys", "/Keys"),
+            _ => return None,
+        };
+        let (table, work) = request.get_mut("RequestItems")?.as_object_mut()?.iter_mut().next()?;
+        let size = work.pointer(path)?.as_array().map(Vec::len).filter(|&size| size > 1)?;
+        let done = self.sometimes(|dice| dice.usize(1..size))?;
+        let mut leftover = work.clone();
+        *leftover.pointer_mut(path)? =
+            work.pointer_mut(path)?.as_array_mut()?.split_off(done).into();
+        Some((field.to_owned(), json!({ table: leftover })))
     }
 
     pub fn reorder<T>(&self, batch: &mut [T]) {

@@ -26,6 +26,8 @@ pub struct Usage {
     hottest_key_write_units: f64,
     /// The table or index, and the partition key.
     hottest_key: Option<String>,
+    /// By table or index, and the partition key up to its first `#`.
+    write_units_by_kind: BTreeMap<String, f64>,
     pub sqs_requests: u32,
     pub bus_events: u32,
     pub http_requests: u32,
@@ -94,6 +96,8 @@ impl Meter {
         let Readings { usage, write_units_by_key } = &mut *self.0.lock();
         let written: f64 = consumed.write_units.iter().map(|(_, units)| units).sum();
         for (key, units) in consumed.write_units {
+            let kind = key.split('#').next().unwrap_or_default();
+            *usage.write_units_by_kind.entry(kind.to_owned()).or_default() += units;
             let total = write_units_by_key.entry(key.clone()).or_default();
             *total += units;
             if *total > usage.hottest_key_write_units {

@@ -98,7 +98,12 @@ impl Queues {
         Ok(())
     }
 
-    pub async fn send_batch(&self, batch: SendMessageBatchInput) -> Result<SendMessageBatchOutput> {
+    pub async fn send_batch(
+        &self,
+        mut batch: SendMessageBatchInput,
+    ) -> Result<SendMessageBatchOutput> {
+        // The engine has no fair queues, and would refuse a group outside a FIFO queue.
+        batch.entries.iter_mut().for_each(|entry| entry.message_group_id = None);
         let queue = name_in(&batch.queue_url).to_owned();
         let output = self.sqs.send_message_batch(batch).await?;
         self.meter.record(|usage| usage.sqs_requests += 1);

@@ -44,7 +44,7 @@ pub struct Services {
     pub clock: Clock,
     zone: TimeZone,
     verifier: Verifier,
-    cursors: CursorKey,
+    pub cursors: CursorKey,
     visits: Visits,
 }
 

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{Problem, Result, Services};
 
-const DEFAULT_LIMIT: usize = 20;
+pub const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 100;
 /// Lambda answers with at most 6 MB, and escapes the body once more on the way.
 const MAX_PAGE_BYTES: usize = 2_000_000;
@@ -25,6 +25,12 @@ pub struct PageQuery {
     /// The `next_cursor` of the previous page.
     #[param(nullable = false)]
     cursor: Option<String>,
+}
+
+impl PageQuery {
+    fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -59,8 +65,8 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
             let detail = format!("limit: must be between 1 and {MAX_LIMIT}");
             return Err(Problem::bad_request("invalid_query", detail));
         }
-        let cursor = query.cursor.as_deref().filter(|cursor| !cursor.is_empty());
-        let after = cursor.map(|cursor| api.cursors.open("cursor", &list, cursor)).transpose()?;
+        let after =
+            query.cursor().map(|cursor| api.cursors.open("cursor", &list, cursor)).transpose()?;
         let (items, item_type) = (Vec::new(), PhantomData);
         Ok(Self { api, list, limit, after, items, bytes: 0, reads: 0, closed: false, item_type })
     }

@@ -5,12 +5,14 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+use jiff::Timestamp;
 use teahouse_domain::{
     account::{Account, Visit},
     ids::UserId,
     time::Day,
+    timeline::TimelineSettings,
 };
-use teahouse_store::{Result, Slot, Stamp, StoreError};
+use teahouse_store::{Read, Result, Slot, Stamp, UserCounts};
 
 use crate::Services;
 
@@ -40,6 +42,25 @@ pub struct UnrecordedVisit {
 }
 
 impl Services {
+    /// Whether a user who is here now has missed posts while away. It only decides what reads
+    /// say and do meanwhile: `fan-out` judges for itself whether to rebuild.
+    pub async fn has_missed_posts(
+        &self,
+        user: &UserId,
+        account: Option<&Account>,
+        now: Timestamp,
+    ) -> Result<bool> {
+        let seen_at = account.and_then(|account| account.seen_at);
+        if !TimelineSettings::could_be_absent(seen_at, now) {
+            return Ok(false);
+        }
+        let (settings, counts) = tokio::try_join!(
+            self.store.settings::<TimelineSettings>(),
+            self.store.get::<UserCounts>(user, Read::Eventual),
+        )?;
+        Ok(settings.was_absent(seen_at, now) && counts.is_some_and(|counts| counts.following > 0))
+    }
+
     pub(crate) async fn unrecorded_visit(
         &self,
         user: UserId,
@@ -64,12 +85,18 @@ impl Services {
     ) -> Result<()> {
         let UnrecordedVisit { visit, account } = unrecorded;
         // The account is written last, because it is what says that the visit is stored.
-        self.store.create(Slot::vacant(&visit), stamp, visit.clone()).await?;
-        let mark_seen = |account: Option<Account>| {
-            let account = account.unwrap_or_else(|| Account::blank(visit.user.clone()));
-            Ok::<_, StoreError>(Some(Account { seen_on: Some(visit.day), ..account }))
+        let now = stamp.changed_at;
+        let (_, returning) = tokio::try_join!(
+            self.store.create(Slot::vacant(&visit), stamp, visit.clone()),
+            self.has_missed_posts(&visit.user, account.fact(), now),
+        )?;
+        let mark_seen = |account: &mut Account| {
+            if account.seen_on.replace(visit.day) != Some(visit.day) {
+                account.seen_at = Some(now);
+                account.rebuilding_since = returning.then_some(now).or(account.rebuilding_since);
+            }
         };
-        self.store.revise(account, stamp, mark_seen).await?;
+        self.store.change_account(&visit.user, account, stamp, mark_seen).await?;
         self.visits.remember(visit);
         Ok(())
     }

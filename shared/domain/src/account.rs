@@ -1,21 +1,39 @@
 //! Users' profiles and visits.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Invalid, ids::UserId, text, time::Day};
+use crate::{Invalid, ids::UserId, levels::level_for, text, time::Day, timeline::Place};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Account {
     pub id: UserId,
     pub name: Option<String>,
     pub avatar_url: Option<String>,
+    /// Settlement copies it here, so that showing an author takes one read.
+    pub level: usize,
     /// The day of the last recorded visit.
     pub seen_on: Option<Day>,
+    /// The first request of that day.
+    pub seen_at: Option<Timestamp>,
+    /// The return from absence for which the inbox has not yet been rebuilt.
+    pub rebuilding_since: Option<Timestamp>,
+    /// Older posts may be missing from the inbox, because a backfill or a rebuild met its cap.
+    pub complete_since: Option<Place>,
 }
 
 impl Account {
     pub fn blank(id: UserId) -> Self {
-        Self { id, name: None, avatar_url: None, seen_on: None }
+        Self {
+            id,
+            name: None,
+            avatar_url: None,
+            level: level_for(0),
+            seen_on: None,
+            seen_at: None,
+            rebuilding_since: None,
+            complete_since: None,
+        }
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -31,4 +49,12 @@ impl Account {
 pub struct Visit {
     pub user: UserId,
     pub day: Day,
+}
+
+/// A user's account now shows them as active.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub user: UserId,
+    pub seen_at: Timestamp,
+    pub last_seen_at: Option<Timestamp>,
 }

@@ -4,12 +4,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    account::Visit,
+    account::{Account, Sighting, Visit},
     comment::{Comment, CommentHead},
     content::{Content, Status},
     ids::{CommentId, PostId, TraceId},
+    like::{Like, LikeHead},
     post::{Post, PostHead},
-    relation::{Follow, FollowHead, Like, LikeHead},
+    tie::{FollowHead, Tie},
+    timeline::TimelineSettings,
 };
 
 /// The `detail` of an event on the bus. It carries IDs, never user text.
@@ -50,6 +52,10 @@ pub enum Change {
     FollowRemoved(FollowHead),
     #[serde(rename = "user.visited")]
     UserVisited(Visit),
+    #[serde(rename = "user.seen")]
+    UserSeen(Sighting),
+    #[serde(rename = "timeline.configured")]
+    TimelineConfigured { push_max_followers: u64 },
 }
 
 impl Change {
@@ -67,6 +73,8 @@ impl Change {
             Self::FollowAdded(_) => "follow.added",
             Self::FollowRemoved(_) => "follow.removed",
             Self::UserVisited(_) => "user.visited",
+            Self::UserSeen(_) => "user.seen",
+            Self::TimelineConfigured { .. } => "timeline.configured",
         }
     }
 }
@@ -125,10 +133,27 @@ impl Announced for Like {
     }
 }
 
-impl Announced for Follow {
+impl Announced for Tie {
     fn change(old: Option<Self>, new: Self) -> Option<Change> {
-        let announce = if new.active { Change::FollowAdded } else { Change::FollowRemoved };
-        (old.is_some_and(|follow| follow.active) != new.active).then(|| announce(new.head))
+        let announce = if new.following { Change::FollowAdded } else { Change::FollowRemoved };
+        let changed = old.is_some_and(|tie| tie.following) != new.following;
+        new.into_follow().filter(|_| changed).map(announce)
+    }
+}
+
+impl Announced for Account {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let last_seen_at = old.and_then(|account| account.seen_at);
+        let seen_at = new.seen_at.filter(|&seen_at| Some(seen_at) != last_seen_at)?;
+        Some(Change::UserSeen(Sighting { user: new.id, seen_at, last_seen_at }))
+    }
+}
+
+impl Announced for TimelineSettings {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let push_max_followers = new.push_max_followers;
+        (old.unwrap_or_default().push_max_followers != push_max_followers)
+            .then_some(Change::TimelineConfigured { push_max_followers })
     }
 }
 

@@ -129,6 +129,10 @@ impl Fingerprint {
     pub fn of(parts: &[&str]) -> Self {
         Self(hex::encode(digest(parts)))
     }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 fn is_user_id(text: &str) -> bool {

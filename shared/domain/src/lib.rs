@@ -1,22 +1,26 @@
 //! The rules of Teahouse. Nothing here performs I/O or reads a clock.
 
 pub mod account;
+pub mod attachment;
 pub mod comment;
 pub mod content;
+pub mod delivery;
 pub mod event;
 pub mod ids;
 pub mod import;
 pub mod levels;
+pub mod like;
 pub mod markdown;
 pub mod points;
 pub mod post;
 pub mod ranking;
-pub mod relation;
 pub mod roles;
 pub mod section;
 pub mod tally;
 pub mod text;
+pub mod tie;
 pub mod time;
+pub mod timeline;
 
 /// Input that breaks a rule.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

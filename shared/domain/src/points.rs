@@ -14,16 +14,18 @@ pub enum Action {
     LikeReceived,
     CommentReceived,
     Followed,
+    Share,
     Visit,
 }
 
 impl Action {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Post,
         Self::Comment,
         Self::LikeReceived,
         Self::CommentReceived,
         Self::Followed,
+        Self::Share,
         Self::Visit,
     ];
 
@@ -34,6 +36,7 @@ impl Action {
             Self::LikeReceived => "like_received",
             Self::CommentReceived => "comment_received",
             Self::Followed => "followed",
+            Self::Share => "share",
             Self::Visit => "visit",
         }
     }
@@ -50,6 +53,7 @@ impl Action {
             Self::LikeReceived => (1, 200),
             Self::CommentReceived => (1, 50),
             Self::Followed => (2, 100),
+            Self::Share => (1, 5),
             Self::Visit => (1, 1),
         };
         (count * rate).min(daily_cap)

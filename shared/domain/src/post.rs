@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use utoipa::ToSchema;
 
 use crate::{
     Invalid,
+    attachment::Attachment,
     content::{Content, Origin},
     ids::{ExternalId, Fingerprint, PostId, SectionId, UserId},
     markdown, text,
+    timeline::Place,
 };
 
 pub const MAX_ATTACHMENTS: usize = 10;
@@ -35,6 +36,31 @@ pub struct PostHead {
     pub section: Option<SectionId>,
     pub created_at: Timestamp,
     pub origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shares: Option<Original>,
+}
+
+/// The post that another one shares.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Original {
+    pub id: PostId,
+    pub author: UserId,
+}
+
+impl PostHead {
+    pub fn place(&self) -> Place {
+        Place(self.created_at, self.id)
+    }
+}
+
+impl Post {
+    /// What sharing this post shares: a share that adds nothing stands for its original.
+    pub fn as_original(&self) -> Original {
+        let passed_on = self.head.shares.clone();
+        let passed_on =
+            passed_on.filter(|_| self.content.public_body().is_some_and(PostBody::is_empty));
+        passed_on.unwrap_or_else(|| Original { id: self.head.id, author: self.head.author.clone() })
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -51,9 +77,13 @@ pub struct PostBody {
 }
 
 impl PostBody {
-    /// Checks what a user submits.
-    pub fn check(&self) -> Result<(), Invalid> {
-        if self.attachments.is_empty() && self.text.as_deref().is_none_or(text::is_blank) {
+    pub fn is_empty(&self) -> bool {
+        self.attachments.is_empty() && self.text.as_deref().is_none_or(text::is_blank)
+    }
+
+    /// Checks what a user submits. A share needs nothing of its own.
+    pub fn check(&self, is_share: bool) -> Result<(), Invalid> {
+        if self.is_empty() && !is_share {
             return Err(Invalid::new("empty_text", "text: a post needs text or an attachment"));
         }
         self.check_limits()
@@ -74,41 +104,6 @@ impl PostBody {
             return Err(Invalid::new("too_many_attachments", detail));
         }
         self.attachments.iter().enumerate().try_for_each(|(index, item)| item.check(index))
-    }
-}
-
-/// Media that the host app stores and serves.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Attachment {
-    #[serde(rename = "type")]
-    pub kind: AttachmentKind,
-    pub url: String,
-    /// Required for audio.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub duration_seconds: Option<f64>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum AttachmentKind {
-    Audio,
-    Image,
-    Video,
-    Link,
-}
-
-impl Attachment {
-    fn check(&self, index: usize) -> Result<(), Invalid> {
-        text::check_web_url(&format!("attachments[{index}].url"), &self.url)?;
-        let cause = match self.duration_seconds {
-            None if self.kind == AttachmentKind::Audio => "is required for audio",
-            Some(seconds) if !(0.001..=604_800.0).contains(&seconds) => {
-                "must be between 0.001 and 604800"
-            }
-            _ => return Ok(()),
-        };
-        let detail = format!("attachments[{index}].duration_seconds: {cause}");
-        Err(Invalid::new("invalid_attachment", detail))
     }
 }
 

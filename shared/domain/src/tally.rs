@@ -8,9 +8,10 @@ use crate::{
     content::Origin,
     event::{Change, Event},
     ids::{CommentId, PostId, Target, UserId},
+    like::LikeHead,
     points::{Action, Booking},
     post::PostHead,
-    relation::{FollowHead, LikeHead},
+    tie::FollowHead,
     time::Day,
 };
 
@@ -35,6 +36,7 @@ pub enum SubjectId {
 pub enum Counter {
     Likes(Target),
     Comments(PostId),
+    Shares(PostId),
     Replies(CommentId),
     Followers(UserId),
     Following(UserId),
@@ -61,7 +63,7 @@ impl Subject {
 
     fn counters(&self) -> Vec<Counter> {
         match self {
-            Self::Post(_) => vec![],
+            Self::Post(post) => post.shares.iter().map(|it| Counter::Shares(it.id)).collect(),
             Self::Comment(comment) => [Counter::Comments(comment.post_id)]
                 .into_iter()
                 .chain(comment.parent_id.map(Counter::Replies))
@@ -76,6 +78,9 @@ impl Subject {
 
     fn awards(&self) -> Vec<(&UserId, Action)> {
         let (actor, own, received) = match self {
+            Self::Post(PostHead { author, shares: Some(original), .. }) => {
+                (author, (original.author != *author).then_some(Action::Share), None)
+            }
             Self::Post(it) => (&it.author, Some(Action::Post), None),
             Self::Comment(it) => {
                 (&it.author, Some(Action::Comment), Some((&it.recipient, Action::CommentReceived)))
@@ -129,7 +134,9 @@ impl Claim {
             Change::FollowRemoved(follow) => (Subject::Follow(follow), false),
             Change::PostSubmitted { .. }
             | Change::CommentSubmitted { .. }
-            | Change::UserVisited(_) => return None,
+            | Change::UserVisited(_)
+            | Change::UserSeen(_)
+            | Change::TimelineConfigured { .. } => return None,
         };
         Some(Self { subject, version: event.version, active, at: event.at })
     }

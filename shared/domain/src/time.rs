@@ -1,10 +1,20 @@
-//! Days in the stack's time zone.
+//! Spans of time, and days in the stack's time zone.
 
 use std::{fmt, str::FromStr};
 
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+/// Days of 24 hours.
+pub const fn days(count: i64) -> SignedDuration {
+    SignedDuration::from_hours(24 * count)
+}
+
+/// Stops at the ends of time.
+pub fn shifted(time: Timestamp, by: SignedDuration) -> Timestamp {
+    time.saturating_add(by).unwrap_or(time)
+}
 
 /// A local date, however many hours it has.
 #[derive(

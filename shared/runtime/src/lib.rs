@@ -3,6 +3,7 @@
 
 pub mod batch;
 mod bus;
+mod cache;
 mod clock;
 mod host;
 pub mod logs;
@@ -13,6 +14,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub use crate::{
     bus::Bus,
+    cache::ShortCache,
     clock::{CLOCK_FILE_VARIABLE, Clock},
     host::Host,
     queue::JobQueue,

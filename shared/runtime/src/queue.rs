@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
 use serde::Serialize;
+use teahouse_domain::ids::Fingerprint;
 
 const BATCH_LIMIT: usize = 10;
 
@@ -19,10 +20,23 @@ impl JobQueue {
     }
 
     pub async fn send(&self, jobs: &[impl Serialize + Sync]) -> Result<()> {
+        self.send_fairly(jobs, |_| None).await
+    }
+
+    /// SQS holds back a tenant's jobs while they crowd out those of others.
+    pub async fn send_fairly<J: Serialize + Sync>(
+        &self,
+        jobs: &[J],
+        tenant: impl Fn(&J) -> Option<&str>,
+    ) -> Result<()> {
         for chunk in jobs.chunks(BATCH_LIMIT) {
             let mut entries = Vec::new();
             for (index, job) in chunk.iter().enumerate() {
-                let entry = SendMessageBatchRequestEntry::builder().id(index.to_string());
+                // A group's name may hold only ASCII.
+                let group = tenant(job).map(|name| Fingerprint::of(&[name]).as_str().to_owned());
+                let entry = SendMessageBatchRequestEntry::builder()
+                    .id(index.to_string())
+                    .set_message_group_id(group);
                 entries.push(entry.message_body(serde_json::to_string(job)?).build()?);
             }
             self.send_entries(entries).await?;

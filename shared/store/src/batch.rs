@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use aws_sdk_dynamodb::types::{KeysAndAttributes, PutRequest, WriteRequest};
+use aws_sdk_dynamodb::types::{DeleteRequest, KeysAndAttributes, PutRequest, WriteRequest};
 use futures::{FutureExt, future::try_join_all};
 
 use crate::{
@@ -60,10 +60,19 @@ impl Store {
         }
     }
 
-    /// Writes items with distinct keys, without conditions.
-    pub(crate) async fn put_items(&self, table: Table, items: Vec<Item>) -> Result<()> {
+    /// Puts and deletes items with distinct keys, without conditions.
+    pub(crate) async fn write_items(
+        &self,
+        table: Table,
+        puts: Vec<Item>,
+        deletes: Vec<Key>,
+    ) -> Result<()> {
         let mut requests = Vec::new();
-        for item in items {
+        for key in deletes {
+            let delete = DeleteRequest::builder().set_key(Some(key.attributes())).build()?;
+            requests.push(WriteRequest::builder().delete_request(delete).build());
+        }
+        for item in puts {
             let put = PutRequest::builder().set_item(Some(item)).build()?;
             requests.push(WriteRequest::builder().put_request(put).build());
         }

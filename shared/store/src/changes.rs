@@ -1,11 +1,13 @@
 //! Stream images to domain events.
 
 use teahouse_domain::{
-    account::Visit,
+    account::{Account, Visit},
     comment::Comment,
     event::{Announced, Change, Event},
+    like::Like,
     post::Post,
-    relation::{Follow, Like},
+    tie::Tie,
+    timeline::TimelineSettings,
 };
 
 use crate::{
@@ -25,14 +27,16 @@ pub fn event_from_images(
         Some(Post::TYPE) => change::<Post>(old, &new)?,
         Some(Comment::TYPE) => change::<Comment>(old, &new)?,
         Some(Like::TYPE) => change::<Like>(old, &new)?,
-        Some(Follow::TYPE) => change::<Follow>(old, &new)?,
+        Some(Tie::TYPE) => change::<Tie>(old, &new)?,
+        Some(Account::TYPE) => change::<Account>(old, &new)?,
+        Some(TimelineSettings::TYPE) => change::<TimelineSettings>(old, &new)?,
         Some(Visit::TYPE) => change::<Visit>(old, &new)?,
         _ => None,
     };
     let Some(change) = change else { return Ok(None) };
     let [pk, sk] = [PK, SK].map(|name| string_at(&new, name).unwrap_or_default().to_owned());
     let Envelope { version, stamp } = decode("fact", new)?;
-    // Both halves of a follow's key are user IDs; the length keeps them apart.
+    // Both halves of a tie's key are user IDs; the length keeps them apart.
     let id = format!("{}:{pk}/{sk}@{version}", pk.len());
     Ok(Some(Event { id, version, at: stamp.changed_at, trace_id: stamp.trace_id, change }))
 }

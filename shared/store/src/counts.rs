@@ -10,6 +10,7 @@ use crate::{facts::record, keys};
 
 pub(crate) const LIKES: &str = "likes";
 pub(crate) const COMMENTS: &str = "comments";
+pub(crate) const SHARES: &str = "shares";
 pub(crate) const REPLIES: &str = "replies";
 pub(crate) const TOMBSTONES: &str = "tombstones";
 pub(crate) const FOLLOWERS: &str = "followers";
@@ -21,6 +22,7 @@ pub struct PostCounts {
     pub likes: i64,
     /// Published comments at any depth.
     pub comments: i64,
+    pub shares: i64,
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]

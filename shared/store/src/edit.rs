@@ -16,19 +16,13 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-enum Guard {
-    Absent,
-    Equals(AttributeValue),
-    AbsentOrBelow(AttributeValue),
-}
-
-#[derive(Debug, Clone)]
 pub(crate) struct Edit {
     sets: BTreeMap<String, AttributeValue>,
     removals: BTreeSet<String>,
     sums: BTreeMap<String, i64>,
     unions: BTreeMap<String, BTreeSet<String>>,
-    guards: BTreeMap<String, Guard>,
+    /// What each attribute must still be; `None` means absent.
+    guards: BTreeMap<String, Option<AttributeValue>>,
 }
 
 impl Edit {
@@ -66,14 +60,8 @@ impl Edit {
 
     /// Applies only while `name` has the value that was read; `None` means absent.
     pub fn if_still(mut self, name: &str, value: Option<AttributeValue>) -> Self {
-        self.guards.insert(name.to_owned(), value.map_or(Guard::Absent, Guard::Equals));
+        self.guards.insert(name.to_owned(), value);
         self
-    }
-
-    /// Sets `name`, and applies only if that raises it.
-    pub fn advance(mut self, name: &str, value: AttributeValue) -> Self {
-        self.guards.insert(name.to_owned(), Guard::AbsentOrBelow(value.clone()));
-        self.set(name, value)
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -107,11 +95,8 @@ impl Edit {
         for (name, guard) in self.guards {
             let name = out.name(name);
             guards.push(match guard {
-                Guard::Absent => format!("attribute_not_exists({name})"),
-                Guard::Equals(value) => format!("{name} = {}", out.value(value)),
-                Guard::AbsentOrBelow(value) => {
-                    format!("(attribute_not_exists({name}) OR {name} < {})", out.value(value))
-                }
+                None => format!("attribute_not_exists({name})"),
+                Some(value) => format!("{name} = {}", out.value(value)),
             });
         }
         for (verb, parts) in [("SET", sets), ("REMOVE", removals), ("ADD", adds)] {
@@ -174,7 +159,7 @@ impl Store {
     }
 
     pub(crate) async fn apply_together(&self, edits: BTreeMap<Key, Edit>) -> Result<Commit> {
-        let mut request = self.client.transact_write_items();
+        let mut actions = Vec::new();
         for (key, edit) in edits {
             let expressions = edit.expressions();
             let update = Update::builder()
@@ -185,8 +170,13 @@ impl Store {
                 .set_expression_attribute_names(Some(expressions.names))
                 .set_expression_attribute_values(Some(expressions.values))
                 .build()?;
-            request = request.transact_items(TransactWriteItem::builder().update(update).build());
+            actions.push(TransactWriteItem::builder().update(update).build());
         }
+        self.transact(actions).await
+    }
+
+    pub(crate) async fn transact(&self, actions: Vec<TransactWriteItem>) -> Result<Commit> {
+        let request = self.client.transact_write_items().set_transact_items(Some(actions));
         let mut pace = Pace::new();
         loop {
             let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };

@@ -1,5 +1,7 @@
 //! Facts: versioned items, each changed by one conditional write.
 
+use std::collections::HashMap;
+
 use aws_sdk_dynamodb::{
     operation::put_item::PutItemError, types::ReturnValuesOnConditionCheckFailure,
 };
@@ -10,8 +12,8 @@ use teahouse_domain::{
     account::{Account, Visit},
     comment::Comment,
     ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
+    like::Like,
     post::Post,
-    relation::{Follow, Like, Relation},
     section::Section,
 };
 
@@ -49,7 +51,7 @@ pub(crate) struct Envelope {
 /// A fact's key and what stood there when it was read.
 #[derive(Debug)]
 pub struct Slot<T> {
-    key: Key,
+    pub(crate) key: Key,
     stored: Option<(T, Item)>,
 }
 
@@ -68,7 +70,7 @@ impl<T: Fact> Slot<T> {
         self.stored.as_ref().map(|(fact, _)| fact)
     }
 
-    fn version(&self) -> u64 {
+    pub(crate) fn version(&self) -> u64 {
         self.stored.as_ref().and_then(|(_, item)| number_at(item, VERSION)).unwrap_or(0)
     }
 
@@ -81,7 +83,7 @@ impl<T: Fact> Slot<T> {
         Ok(item)
     }
 
-    fn successor(&self, fact: &T, stamp: &Stamp) -> Result<Item> {
+    pub(crate) fn successor(&self, fact: &T, stamp: &Stamp) -> Result<Item> {
         let mut item = Item::new();
         if let Some((old_fact, old_item)) = &self.stored {
             // Attributes that a newer release added survive a write by this one.
@@ -136,17 +138,6 @@ impl Store {
         Ok(self.revise(slot, stamp, keep_first).await?.unwrap_or(fact))
     }
 
-    /// Switches a relation off, if it is on.
-    pub async fn switch_off<H>(&self, id: &<Relation<H> as Record>::Id, stamp: &Stamp) -> Result<()>
-    where
-        Relation<H>: Fact,
-    {
-        let off = |relation: Option<Relation<H>>| {
-            Ok::<_, StoreError>(relation.map(|relation| relation.switched(false, stamp.changed_at)))
-        };
-        self.revise(self.load(id).await?, stamp, off).await.map(drop)
-    }
-
     /// Replaces version `expected` (0 for none), or returns the item that stands there instead.
     pub(crate) async fn put_over(
         &self,
@@ -154,26 +145,47 @@ impl Store {
         expected: u64,
         item: Item,
     ) -> Result<Result<(), Option<Item>>> {
+        let guard = VersionGuard::expecting(expected);
         let request = self
             .client
             .put_item()
             .table_name(self.table_name(key.table))
             .set_item(Some(item))
             .return_values_on_condition_check_failure(ReturnValuesOnConditionCheckFailure::AllOld)
-            .expression_attribute_names("#version", VERSION);
-        let request = match expected {
-            0 => request.condition_expression("attribute_not_exists(#version)"),
-            _ => request
-                .condition_expression("#version = :expected")
-                .expression_attribute_values(":expected", number(expected)),
-        };
-        let Err(error) = request.send().boxed().await else { return Ok(Ok(())) };
-        match error.as_service_error() {
-            Some(PutItemError::ConditionalCheckFailedException(failed)) => {
-                Ok(Err(failed.item.clone()))
+            .condition_expression(guard.condition)
+            .set_expression_attribute_names(Some(guard.names))
+            .set_expression_attribute_values(guard.values);
+        let mut pace = Pace::new();
+        loop {
+            let Err(error) = request.clone().send().boxed().await else { return Ok(Ok(())) };
+            match error.as_service_error() {
+                Some(PutItemError::ConditionalCheckFailedException(failed)) => {
+                    return Ok(Err(failed.item.clone()));
+                }
+                Some(PutItemError::TransactionConflictException(_)) => {
+                    pace.wait("a fact stayed inside transactions").await?;
+                }
+                _ => return Err(error.into()),
             }
-            _ => Err(error.into()),
         }
+    }
+}
+
+/// The condition that an item still has the version that was read.
+pub(crate) struct VersionGuard {
+    pub condition: &'static str,
+    pub names: HashMap<String, String>,
+    pub values: Option<Item>,
+}
+
+impl VersionGuard {
+    pub fn expecting(version: u64) -> Self {
+        let names = HashMap::from([("#version".to_owned(), VERSION.to_owned())]);
+        if version == 0 {
+            return Self { condition: "attribute_not_exists(#version)", names, values: None };
+        }
+        let values = Item::from([(":expected".to_owned(), number(version))]);
+        Self { condition: "#version = :expected", names, values: Some(values) }
     }
 }
 
@@ -197,14 +209,11 @@ record!(Section, "section", |id: SectionId| keys::sections().key(id));
 record!(Post, "post", |id: PostId| keys::post(*id));
 record!(Comment, "comment", |id: CommentId| keys::comment(*id));
 record!(Like, "like", |(user, target): (UserId, Target)| keys::like(user, *target));
-record!(Follow, "follow", |(follower, followed): (UserId, UserId)| keys::following(follower)
-    .key(followed));
 
 impl Fact for Account {}
 impl Fact for Visit {}
 impl Fact for Section {}
 impl Fact for Post {}
-impl Fact for Follow {}
 
 impl Fact for Comment {
     fn listed(&self) -> Option<(String, Position)> {

@@ -102,7 +102,7 @@ impl Store {
                 let mut copy = item::encode(&partition.key(replaced), SNAPSHOT, &current)?;
                 let expiry = now.as_second() + KEPT_AFTER_REPLACEMENT.as_secs();
                 copy.insert(EXPIRES_AT.to_owned(), number(expiry));
-                self.put_items(Table::Views, vec![copy]).await?;
+                self.write_items(Table::Views, vec![copy], Vec::new()).await?;
             }
             next.version = replaced + 1;
             let key = partition.key(CURRENT);

@@ -3,11 +3,13 @@
 use std::fmt::{self, Display};
 
 use jiff::Timestamp;
+use sha2::{Digest, Sha256};
 use teahouse_domain::{
     comment::CommentHead,
     ids::{CommentId, PostId, SectionId, Target, UserId},
     ranking::Scope,
     time::Day,
+    timeline::Place,
 };
 
 use crate::item::{Item, string};
@@ -115,12 +117,27 @@ impl Position {
         Self(format!("{:018}#{id}", time.as_microsecond().max(0)))
     }
 
+    /// Below every position.
+    pub fn bottom() -> Self {
+        Self(String::new())
+    }
+
     pub fn time(&self) -> Option<Timestamp> {
         Timestamp::from_microsecond(self.0.split_once('#')?.0.parse().ok()?).ok()
     }
 
+    pub fn place(&self) -> Option<Place> {
+        Some(Place(self.time()?, self.timed_id()?))
+    }
+
     pub(crate) fn timed_id<T: std::str::FromStr>(&self) -> Option<T> {
         self.0.split_once('#')?.1.parse().ok()
+    }
+}
+
+impl From<Place> for Position {
+    fn from(Place(time, post): Place) -> Self {
+        Self::timed(time, post)
     }
 }
 
@@ -130,7 +147,24 @@ impl Display for Position {
     }
 }
 
+/// A list of all users of some kind is spread over this many partitions.
+pub const USER_SHARDS: u8 = 16;
+
+pub fn shard_of(user: &UserId) -> u8 {
+    let [first, ..]: [u8; 32] = Sha256::digest(user.as_str()).into();
+    first % USER_SHARDS
+}
+
+/// The user in a partition key of the form `kind#user`.
+pub fn owner_of(pk: &str) -> Option<&str> {
+    pk.split_once('#').map(|(_, user)| user)
+}
+
 // Facts
+
+pub fn settings(kind: &str) -> Key {
+    Key::new(Table::Facts, format_args!("settings#{kind}"), "settings")
+}
 
 pub fn account(user: &UserId) -> Key {
     Key::new(Table::Facts, format_args!("user#{user}"), "account")
@@ -148,8 +182,12 @@ pub fn post(id: PostId) -> Key {
     Key::new(Table::Facts, format_args!("post#{id}"), "post")
 }
 
-pub fn following(follower: &UserId) -> Partition {
-    Partition::of(Table::Facts, format_args!("following#{follower}"))
+pub fn ties(user: &UserId) -> Partition {
+    Partition::of(Table::Facts, format_args!("ties#{user}"))
+}
+
+pub fn shunned_by(user: &UserId) -> Partition {
+    Partition::indexed(Table::Facts, Index::List, format_args!("shunned#{user}"))
 }
 
 // Reactions
@@ -194,6 +232,14 @@ pub fn inbox(reader: &UserId) -> Partition {
 
 pub fn followers(followed: &UserId) -> Partition {
     Partition::of(Table::Views, format_args!("followers#{followed}"))
+}
+
+pub fn pull_list(reader: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("pull#{reader}"))
+}
+
+pub fn deliveries(shard: u8) -> Partition {
+    Partition::of(Table::Views, format_args!("deliveries#{shard}"))
 }
 
 pub fn hot_lists(scope: &Scope) -> Partition {

@@ -5,6 +5,8 @@
 //! Every SDK call is boxed: its future is so deep that callers would pass the compiler's
 //! recursion limit.
 
+mod accounts;
+mod audiences;
 mod batch;
 mod changes;
 mod counts;
@@ -15,9 +17,12 @@ mod hot_lists;
 mod item;
 mod keys;
 mod listing;
+mod merge;
 mod points;
+mod settings;
 mod settlement;
 mod tally;
+mod ties;
 mod timelines;
 mod tombstones;
 
@@ -25,6 +30,7 @@ use aws_sdk_dynamodb::Client;
 
 use crate::keys::Table;
 pub use crate::{
+    audiences::{AuthorShard, Pair},
     changes::event_from_images,
     counts::{CommentCounts, PostCounts, UserCounts},
     error::StoreError,
@@ -33,8 +39,10 @@ pub use crate::{
     item::Record,
     keys::Position,
     listing::{Entry, Listing, Order, Slice},
+    merge::Merge,
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},
+    timelines::{Arrival, Posting},
 };
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

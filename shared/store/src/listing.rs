@@ -1,6 +1,5 @@
 //! Ordered lists of IDs. What a reader may see of them is decided elsewhere.
 
-use aws_sdk_dynamodb::types::AttributeValue;
 use futures::FutureExt;
 use teahouse_domain::{
     ids::{CommentId, PostId, Target, UserId},
@@ -50,6 +49,25 @@ impl<T: Clone, P> Slice<T, P> {
     }
 }
 
+impl<T> Slice<T> {
+    /// Ends a slice of a descending list at `floor`, which it includes.
+    pub fn down_to(mut self, floor: &Position) -> Self {
+        self.entries.retain(|entry| entry.position >= *floor);
+        self.resume_after = self.resume_after.filter(|position| position > floor);
+        self
+    }
+
+    /// Takes up to `count` entries off the front.
+    pub fn take_first(&mut self, count: usize) -> Self {
+        let entries: Vec<_> = self.entries.drain(..count.min(self.entries.len())).collect();
+        let resume_after = match entries.last() {
+            Some(last) if !self.entries.is_empty() => Some(last.position.clone()),
+            _ => self.resume_after.clone(),
+        };
+        Self { entries, resume_after }
+    }
+}
+
 impl<T> Listing<T> {
     pub(crate) fn new(
         partition: Partition,
@@ -64,6 +82,11 @@ impl<T> Listing<T> {
         Self { read: Read::Strong, ..self }
     }
 
+    /// At half the price, and perhaps a second behind.
+    pub fn eventually(self) -> Self {
+        Self { read: Read::Eventual, ..self }
+    }
+
     /// Tells this list and order from every other, for binding a cursor to it.
     pub fn name(&self) -> String {
         let Partition { table, pk, .. } = &self.partition;
@@ -76,11 +99,8 @@ pub(crate) fn timed_id<T: std::str::FromStr>(position: &Position, _: Item) -> Re
     position.timed_id().map(Some).ok_or(StoreError::Malformed("list entry"))
 }
 
-fn active_user(position: &Position, item: Item) -> Result<Option<UserId>> {
-    if item.get("active") != Some(&AttributeValue::Bool(true)) {
-        return Ok(None);
-    }
-    position.0.parse().map(Some).map_err(|_| StoreError::Malformed("follow"))
+pub(crate) fn user_id(position: &Position, _: Item) -> Result<Option<UserId>> {
+    position.0.parse().map(Some).map_err(|_| StoreError::Malformed("list entry"))
 }
 
 impl Listing<PostId> {
@@ -110,16 +130,6 @@ impl Listing<CommentId> {
 impl Listing<Target> {
     pub fn likes_by(user: &UserId) -> Self {
         Self::new(keys::likes_by(user), Order::Descending, timed_id)
-    }
-}
-
-impl Listing<UserId> {
-    pub fn following(follower: &UserId) -> Self {
-        Self::new(keys::following(follower), Order::Ascending, active_user).strongly()
-    }
-
-    pub fn followers(followed: &UserId) -> Self {
-        Self::new(keys::followers(followed), Order::Ascending, active_user).strongly()
     }
 }
 
@@ -181,12 +191,18 @@ impl Store {
 
     /// A whole list, for the few that are short by nature.
     pub async fn list_all<T>(&self, listing: &Listing<T>) -> Result<Vec<T>> {
+        self.list_first(listing, usize::MAX).await
+    }
+
+    /// The first `count` values, past any rows that stand for nothing.
+    pub async fn list_first<T>(&self, listing: &Listing<T>, count: usize) -> Result<Vec<T>> {
         let (mut values, mut after) = (Vec::new(), None);
         loop {
-            let slice = self.list(listing, after.as_ref(), 1_000).await?;
+            let slice = self.list(listing, after.as_ref(), count.min(1_000)).await?;
             values.extend(slice.entries.into_iter().map(|entry| entry.value));
             after = slice.resume_after;
-            if after.is_none() {
+            if after.is_none() || values.len() >= count {
+                values.truncate(count);
                 return Ok(values);
             }
         }

@@ -5,11 +5,10 @@
 //! behind the checkpoint, so it joins the late list, and leaves that when settled.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-use teahouse_domain::{ids::UserId, time::Day};
+use teahouse_domain::{account::Account, ids::UserId, levels::level_for, time::Day};
 
 use crate::{
-    Commit, Listing, Order, Position, Read, Record, Result, Store, StoreError, UserCounts,
+    Commit, Listing, Order, Position, Read, Record, Result, Stamp, Store, StoreError, UserCounts,
     edit::Edit,
     error::Pace,
     item::{Item, number, string, string_at},
@@ -17,7 +16,6 @@ use crate::{
     points::{DAY_ROW, DayRow, WRITES, earnings_in},
 };
 
-const SHARDS: u8 = 16;
 const SETTLEMENTS: &str = "settlements";
 const AFTER: &str = "after";
 
@@ -32,12 +30,11 @@ pub enum Lateness {
 
 impl EarnerShard {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..SHARDS).map(Self)
+        (0..keys::USER_SHARDS).map(Self)
     }
 
     fn of(user: &UserId) -> Self {
-        let [first, ..]: [u8; 32] = Sha256::digest(user.as_str()).into();
-        Self(first % SHARDS)
+        Self(keys::shard_of(user))
     }
 
     fn partition(self, lateness: Lateness) -> Partition {
@@ -87,7 +84,13 @@ impl Store {
 
     /// Sets the user's balance to what their day rows give up to `through`, and takes
     /// `late_days` off the late list.
-    pub async fn settle(&self, user: &UserId, through: Day, late_days: &[Day]) -> Result<()> {
+    pub async fn settle(
+        &self,
+        user: &UserId,
+        through: Day,
+        late_days: &[Day],
+        stamp: &Stamp,
+    ) -> Result<()> {
         let mut pace = Pace::new();
         let rows = loop {
             // The balance is read first, so that its guard also covers the rows.
@@ -99,7 +102,7 @@ impl Store {
             // read the rows before that event.
             let unchanged = (balance.points, balance.settled_through) == (points, Some(through));
             if unchanged && late_days.is_empty() {
-                return Ok(());
+                break rows;
             }
             let edit = Edit::of(UserCounts::TYPE)
                 .if_still(SETTLEMENTS, balance.settlements.map(number))
@@ -111,11 +114,29 @@ impl Store {
                 Commit::Stale => pace.wait("a balance kept changing").await?,
             }
         };
+        self.copy_level(user, stamp).await?;
         for row in rows.iter().filter(|row| late_days.contains(&row.day)) {
             // A row that was written again meanwhile stays listed, for the next run.
             let edit = Edit::of(DAY_ROW).if_still(WRITES, row.writes.map(number)).remove(LIST_PK);
             self.apply(&keys::points(user).key(row.day), edit).await.map(drop)?;
         }
         Ok(())
+    }
+
+    /// It looks again after a write, in case the balance has moved on meanwhile.
+    async fn copy_level(&self, user: &UserId, stamp: &Stamp) -> Result<()> {
+        let mut pace = Pace::new();
+        loop {
+            let (balance, slot) = tokio::try_join!(
+                self.get::<UserCounts>(user, Read::Strong),
+                self.load::<Account>(user)
+            )?;
+            let level = level_for(balance.unwrap_or_default().points);
+            if slot.fact().map_or(level_for(0), |account| account.level) == level {
+                return Ok(());
+            }
+            self.change_account(user, slot, stamp, |account| account.level = level).await?;
+            pace.wait("a level kept changing").await?;
+        }
     }
 }

@@ -11,7 +11,7 @@ use teahouse_domain::{
 
 use crate::{
     CommentCounts, Position, PostCounts, Read, Record, Result, Store, StoreError, UserCounts,
-    counts::{COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES},
+    counts::{COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES, SHARES},
     edit::Edit,
     item::{Item, check_format, number, number_at, string, string_at},
     keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
@@ -72,7 +72,7 @@ fn marker_row(subject: &SubjectId) -> (Key, &'static str) {
         SubjectId::Comment(id) => (CommentCounts::key(id), CommentCounts::TYPE),
         SubjectId::Like(user, target) => (keys::like(user, *target).derived(), "like_marker"),
         SubjectId::Follow(follower, followed) => {
-            (keys::following(follower).key(followed).derived(), "follow_marker")
+            (keys::ties(follower).key(followed).derived(), "follow_marker")
         }
     }
 }
@@ -85,6 +85,7 @@ fn counter_edit(counter: &Counter, delta: i64) -> (Key, Edit) {
         Counter::Likes(Target::Post(id)) => edit::<PostCounts>(id, LIKES, delta),
         Counter::Likes(Target::Comment(id)) => edit::<CommentCounts>(id, LIKES, delta),
         Counter::Comments(id) => edit::<PostCounts>(id, COMMENTS, delta),
+        Counter::Shares(id) => edit::<PostCounts>(id, SHARES, delta),
         Counter::Replies(id) => edit::<CommentCounts>(id, REPLIES, delta),
         Counter::Followers(user) => edit::<UserCounts>(user, FOLLOWERS, delta),
         Counter::Following(user) => edit::<UserCounts>(user, FOLLOWING, delta),

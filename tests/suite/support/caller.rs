@@ -130,6 +130,31 @@ impl Caller {
         self.delete(&format!("/v1/following/{}", encoded(user))).await.ok();
     }
 
+    /// Every ID in the timeline, and its last page.
+    pub async fn timeline(&self, query: &str) -> (Vec<String>, Value) {
+        let (mut found, mut cursor) = (Vec::new(), String::new());
+        loop {
+            let page = self.get(&format!("/v1/timeline?{query}&cursor={cursor}")).await.ok();
+            found.extend(page["items"].as_array().unwrap().iter().map(id));
+            match page["next_cursor"].as_str() {
+                Some(next) => cursor = next.to_owned(),
+                None => return (found, page),
+            }
+        }
+    }
+
+    /// Every ID that has arrived, and moves `since` on.
+    pub async fn poll(&self, since: &mut String, limit: usize) -> Vec<String> {
+        let path = format!("/v1/timeline?limit={limit}&since={since}");
+        let first = self.get(&path).await.ok();
+        *since = first["next_since"].as_str().unwrap().to_owned();
+        let mut items = first["items"].as_array().unwrap().clone();
+        if let Some(cursor) = first["next_cursor"].as_str() {
+            items.extend(self.rest(&path, Some(cursor.to_owned())).await);
+        }
+        items.iter().map(id).collect()
+    }
+
     pub async fn read_post(&self, post: &str) -> Value {
         self.get(&format!("/v1/posts/{post}")).await.ok()
     }

@@ -20,6 +20,10 @@ pub fn ids(objects: &[Value]) -> Vec<String> {
     objects.iter().map(id).collect()
 }
 
+pub fn inbox_writes(meter: &Value) -> f64 {
+    meter["write_units_by_kind"]["ViewsTable inbox"].as_f64().unwrap_or(0.0).round()
+}
+
 /// A path segment.
 pub fn encoded(text: &str) -> String {
     percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()

@@ -1,7 +1,9 @@
 use clap::Parser;
+use jiff::{SignedDuration, Timestamp};
 use jsonwebtoken::{EncodingKey, Header};
 use serde_json::{Value, json};
 use teahouse::local::{DEVELOPMENT_SECRET, Options, Stack};
+use teahouse_domain::ids::PostId;
 
 use super::Caller;
 
@@ -113,6 +115,58 @@ impl Site {
 
     pub async fn set_clock(&self, now: &str) {
         self.anonymous.put_json("/_local/clock", json!({ "now": now })).await.ok();
+    }
+
+    pub async fn now(&self) -> Timestamp {
+        self.anonymous.get("/_local/clock").await.ok()["now"].as_str().unwrap().parse().unwrap()
+    }
+
+    pub async fn skip(&self, time: SignedDuration) {
+        self.set_clock(&(self.now().await + time).to_string()).await;
+    }
+
+    /// Drains, and lets the five seconds pass in which a cache may still be behind.
+    pub async fn catch_up(&self) {
+        self.drain().await;
+        self.skip(SignedDuration::from_secs(5)).await;
+    }
+
+    pub async fn set_timeline(&self, settings: Value) {
+        self.operator().put_json("/v1/admin/timeline", settings).await.ok();
+    }
+
+    /// Each pair is a follower and whom they follow.
+    pub async fn import_follows(
+        &self,
+        pairs: impl IntoIterator<Item = (impl ToString, impl ToString)>,
+    ) {
+        let follow = |(follower, followed): (_, _)| {
+            json!({ "type": "follow", "follower": ToString::to_string(&follower),
+                "followed": ToString::to_string(&followed), "created_at": "2020-01-01T00:00:00Z" })
+        };
+        self.import(pairs.into_iter().map(follow)).await;
+    }
+
+    /// One post for each author and time. Returns their IDs.
+    pub async fn import_posts(
+        &self,
+        posts: impl IntoIterator<Item = (impl ToString, Timestamp)>,
+    ) -> Vec<String> {
+        let (mut records, mut ids) = (Vec::new(), Vec::new());
+        for (author, time) in posts {
+            let name = fastrand::u128(..).to_string();
+            ids.push(PostId::for_external(&name.parse().unwrap()).to_string());
+            records
+                .push(json!({ "type": "post", "external_id": name, "author": author.to_string(),
+                "text": "t", "created_at": time }));
+        }
+        self.import(records).await;
+        ids
+    }
+
+    /// Makes `reader` follow too many accounts for their timeline to be pulled whole.
+    pub async fn follow_a_crowd(&self, reader: &str) {
+        self.import_follows((0..201).map(|n| (reader, format!("_silent{n}")))).await;
     }
 
     /// What `work` and everything that it sets off use.

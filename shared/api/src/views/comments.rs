@@ -5,18 +5,19 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_domain::{
-    comment::Comment,
+    comment::{Comment, CommentBody},
     content::Status,
     ids::{CircleId, CommentId, PostId, Target, UserId},
+    tie::Venue,
 };
 use teahouse_store::{CommentCounts, Read};
 use utoipa::ToSchema;
 
-use super::{AuthorView, Html, Views, users::Profiles};
+use super::{AuthorView, Html, Ties, Views, users::Profiles};
 use crate::{Problem, Result};
 
 /// A removed comment that leads to replies stays as a tombstone: `status` is `deleted`, and
-/// `author`, `text` and `html` are null.
+/// `author`, `text` and `html` are null. So does one whose author the viewer mutes or blocks.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Comment)]
 pub struct CommentView {
@@ -55,22 +56,28 @@ pub struct CommentContext<'a> {
     counts: HashMap<CommentId, CommentCounts>,
     liked: HashSet<Target>,
     profiles: Profiles,
+    ties: Ties<'a>,
+    venue: Venue,
 }
 
 impl CommentContext<'_> {
+    fn body_of<'c>(&self, comment: &'c Comment) -> Option<&'c CommentBody> {
+        let author = &comment.head.author;
+        self.views.body_of(author, &comment.content).filter(|_| self.ties.show(author, self.venue))
+    }
+
     fn counts(&self, comment: &Comment) -> CommentCounts {
         self.counts.get(&comment.head.id).copied().unwrap_or_default()
     }
 
     /// Whether the viewer may read the comment, or else needs its tombstone to reach replies.
     pub fn shows(&self, comment: &Comment) -> bool {
-        self.views.body_of(&comment.head.author, &comment.content).is_some()
-            || self.counts(comment).leads_to_replies()
+        self.body_of(comment).is_some() || self.counts(comment).leads_to_replies()
     }
 
     pub fn view(&self, comment: &Comment) -> CommentView {
         let Comment { head, content, .. } = comment;
-        let body = self.views.body_of(&head.author, content);
+        let body = self.body_of(comment);
         let counts = self.counts(comment);
         CommentView {
             id: head.id,
@@ -96,13 +103,15 @@ impl<'a> Views<'a> {
         self,
         ids: &[CommentId],
         authors: &[UserId],
+        venue: Venue,
     ) -> Result<CommentContext<'a>> {
-        let (counts, liked, profiles) = tokio::try_join!(
+        let (counts, liked, profiles, ties) = tokio::try_join!(
             async { Ok(self.store.get_many(ids, Read::Eventual).await?) },
             self.liked(ids.iter().copied().map(Target::Comment).collect()),
             self.profiles(authors, Read::Eventual),
+            self.ties(authors),
         )?;
-        Ok(CommentContext { views: self, counts, liked, profiles })
+        Ok(CommentContext { views: self, counts, liked, profiles, ties, venue })
     }
 
     async fn present_comments(
@@ -111,7 +120,7 @@ impl<'a> Views<'a> {
     ) -> Result<HashMap<CommentId, CommentView>> {
         let (ids, authors): (Vec<_>, Vec<_>) =
             comments.iter().map(|comment| (comment.head.id, comment.head.author.clone())).unzip();
-        let context = self.comment_context(&ids, &authors).await?;
+        let context = self.comment_context(&ids, &authors, Venue::Commons).await?;
         let shown = comments.iter().filter(|comment| context.shows(comment));
         Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
     }
@@ -149,7 +158,7 @@ impl<'a> Views<'a> {
         let post_ids = [comment.head.post_id];
         let (posts, context) = tokio::try_join!(
             self.published_posts(&post_ids),
-            self.comment_context(&ids, &authors)
+            self.comment_context(&ids, &authors, Venue::Link)
         )?;
         let visible = context.shows(&comment) || self.viewer.is(&comment.head.author);
         (visible && !posts.is_empty()).then(|| context.view(&comment)).ok_or_else(comment_not_found)

@@ -5,20 +5,21 @@ mod posts;
 mod sections;
 mod users;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Serialize, Serializer};
 use teahouse_domain::{
     content::{Content, Status},
     ids::{Target, UserId},
+    like::Like,
     markdown,
-    relation::Like,
+    tie::{Tie, Venue},
 };
 use teahouse_store::{Read, Store};
 
 pub use self::{
     comments::{CommentView, comment_not_found},
-    posts::{PostView, post_not_found},
+    posts::{PostContext, PostView, post_not_found},
     sections::{SectionView, section_not_found},
     users::{AuthorView, UserView, user_not_found},
 };
@@ -37,12 +38,49 @@ impl Services {
     }
 }
 
-impl Views<'_> {
-    /// Read strongly, so that viewers see their own likes at once.
+/// The viewer's ties to some users, as of now.
+pub struct Ties<'a> {
+    viewer: &'a Viewer,
+    by_user: HashMap<UserId, Tie>,
+}
+
+impl Ties<'_> {
+    pub fn to(&self, user: &UserId) -> Option<&Tie> {
+        self.by_user.get(user)
+    }
+
+    pub fn show(&self, author: &UserId, venue: Venue) -> bool {
+        self.viewer.is(author) || venue.shows(self.to(author))
+    }
+
+    /// Refuses to let the viewer approach anyone across a block.
+    pub fn check_unblocked(&self) -> Result<()> {
+        if self.by_user.values().any(Tie::is_barred) { Err(blocked()) } else { Ok(()) }
+    }
+}
+
+pub fn blocked() -> Problem {
+    Problem::forbidden("blocked", "user: there is a block between you and this user")
+}
+
+impl<'a> Views<'a> {
+    /// Read strongly, so that an unfollow, a mute or a block holds from the next read.
+    pub async fn ties(self, users: &[UserId]) -> Result<Ties<'a>> {
+        let pairs = self.viewer.user().into_iter().flat_map(|viewer| {
+            let others = users.iter().filter(move |user| *user != viewer);
+            others.map(|user| (viewer.clone(), user.clone()))
+        });
+        let ties = self.store.get_many::<Tie>(&pairs.collect::<Vec<_>>(), Read::Strong).await?;
+        let by_user = ties.into_values().map(|tie| (tie.other.clone(), tie)).collect();
+        Ok(Ties { viewer: self.viewer, by_user })
+    }
+
+    /// A single item shows the viewer's like at once; a page, at half the price, within a second.
     async fn liked(self, targets: Vec<Target>) -> Result<HashSet<Target>> {
         let Some(user) = self.viewer.user() else { return Ok(HashSet::new()) };
         let ids: Vec<_> = targets.into_iter().map(|target| (user.clone(), target)).collect();
-        let likes = self.store.get_many::<Like>(&ids, Read::Strong).await?;
+        let read = if ids.len() == 1 { Read::Strong } else { Read::Eventual };
+        let likes = self.store.get_many::<Like>(&ids, read).await?;
         Ok(likes.into_values().filter(|like| like.active).map(|like| like.head.target).collect())
     }
 

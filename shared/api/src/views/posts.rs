@@ -6,21 +6,23 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use teahouse_domain::{
+    attachment::Attachment,
     content::Status,
-    ids::{ExternalId, PostId, SectionId, Target, UserId},
-    post::{Attachment, Custom, Post},
+    ids::{ExternalId, PostId, SectionId, Target},
+    post::{Custom, Post, PostBody, PostHead},
+    tie::Venue,
 };
 use teahouse_store::{PostCounts, Read};
 use utoipa::ToSchema;
 
-use super::{AuthorView, Html, Views, users::Profiles};
+use super::{AuthorView, Html, Ties, Views, users::Profiles};
 use crate::{Problem, Result};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Post)]
 pub struct PostView {
     id: PostId,
-    pub author: AuthorView,
+    author: AuthorView,
     #[schema(required)]
     section: Option<SectionId>,
     #[schema(required)]
@@ -38,6 +40,12 @@ pub struct PostView {
     external_id: Option<ExternalId>,
     #[schema(required)]
     url: Option<String>,
+    /// The post that this one passes on.
+    #[schema(required)]
+    share_of: Option<PostId>,
+    /// That post, unless it is gone or hidden from the viewer. Its own `shared` is always null.
+    #[schema(required, no_recursion)]
+    shared: Option<Box<PostView>>,
     status: Status,
     /// True for the author while others still read the revision before this one.
     edit_pending: bool,
@@ -46,6 +54,7 @@ pub struct PostView {
     like_count: i64,
     /// Published comments at any depth.
     comment_count: i64,
+    share_count: i64,
     liked: bool,
     /// Only in a hot list.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,10 +72,37 @@ pub struct PostContext<'a> {
     counts: HashMap<PostId, PostCounts>,
     liked: HashSet<Target>,
     profiles: Profiles,
+    /// Published posts that are shared.
+    originals: HashMap<PostId, Post>,
+    pub ties: Ties<'a>,
 }
 
 impl PostContext<'_> {
-    pub fn view(&self, post: &Post) -> PostView {
+    /// The post that `head` shares, if the viewer may see it. They need not follow its author.
+    pub fn original_of(&self, head: &PostHead, venue: Venue) -> Option<&Post> {
+        let venue = if venue == Venue::Timeline { Venue::Commons } else { venue };
+        let original = self.originals.get(&head.shares.as_ref()?.id)?;
+        self.ties.show(&original.head.author, venue).then_some(original)
+    }
+
+    /// Views of those of `posts` that belong in a list at `venue`.
+    pub fn list(&self, posts: &[Post], venue: Venue) -> HashMap<PostId, PostView> {
+        let listed = posts.iter().filter(|Post { head, content, .. }| {
+            let shares_nothing = head.shares.is_some()
+                && self.original_of(head, venue).is_none()
+                && content.public_body().is_none_or(PostBody::is_empty);
+            self.ties.show(&head.author, venue) && !shares_nothing
+        });
+        listed.map(|post| (post.head.id, self.view(post, venue))).collect()
+    }
+
+    pub fn view(&self, post: &Post, venue: Venue) -> PostView {
+        let original = self.original_of(&post.head, venue);
+        let original = original.filter(|_| post.content.status() != Status::Deleted);
+        PostView { shared: original.map(|it| self.alone(it).into()), ..self.alone(post) }
+    }
+
+    fn alone(&self, post: &Post) -> PostView {
         let Post { head, content, .. } = post;
         let body = self.views.body_of(&head.author, content).cloned().unwrap_or_default();
         let counts = self.counts.get(&head.id).copied().unwrap_or_default();
@@ -81,11 +117,14 @@ impl PostContext<'_> {
             custom: body.custom.as_ref().map(Custom::fields),
             external_id: post.external_id.clone(),
             url: post.url.clone(),
+            share_of: head.shares.as_ref().map(|original| original.id),
+            shared: None,
             status: content.status(),
             edit_pending: content.has_pending_edit() && self.views.viewer.is(&head.author),
             created_at: head.created_at,
             like_count: counts.likes,
             comment_count: counts.comments,
+            share_count: counts.shares,
             liked: self.liked.contains(&Target::Post(head.id)),
             score: None,
         }
@@ -93,14 +132,22 @@ impl PostContext<'_> {
 }
 
 impl<'a> Views<'a> {
-    /// One round trip that needs only IDs, so a write can run it beside its own reads.
-    pub async fn post_context(self, ids: &[PostId], authors: &[UserId]) -> Result<PostContext<'a>> {
-        let (counts, liked, profiles) = tokio::try_join!(
-            async { Ok(self.store.get_many(ids, Read::Eventual).await?) },
+    /// One round trip, shared posts included: a head names its original's author too.
+    pub async fn post_context(self, heads: &[&PostHead]) -> Result<PostContext<'a>> {
+        let shared: Vec<_> = heads.iter().filter_map(|head| head.shares.as_ref()).collect();
+        let shared_ids: Vec<_> = shared.iter().map(|original| original.id).collect();
+        let (ids, authors): (Vec<_>, Vec<_>) = (heads.iter().map(|it| (it.id, it.author.clone())))
+            .chain(shared.iter().map(|it| (it.id, it.author.clone())))
+            .unzip();
+        let (counts, liked, profiles, originals, ties) = tokio::try_join!(
+            async { Ok(self.store.get_many(&ids, Read::Eventual).await?) },
             self.liked(ids.iter().copied().map(Target::Post).collect()),
-            self.profiles(authors, Read::Eventual),
+            self.profiles(&authors, Read::Eventual),
+            self.published_posts(&shared_ids),
+            self.ties(&authors),
         )?;
-        Ok(PostContext { views: self, counts, liked, profiles })
+        let originals = originals.into_iter().map(|post| (post.head.id, post)).collect();
+        Ok(PostContext { views: self, counts, liked, profiles, originals, ties })
     }
 
     /// Those of `ids` that are published.
@@ -109,16 +156,18 @@ impl<'a> Views<'a> {
         Ok(posts.into_values().filter(|post| post.content.is_published()).collect())
     }
 
-    pub async fn present_posts(self, posts: &[Post]) -> Result<HashMap<PostId, PostView>> {
-        let (ids, authors): (Vec<_>, Vec<_>) =
-            posts.iter().map(|post| (post.head.id, post.head.author.clone())).unzip();
-        let context = self.post_context(&ids, &authors).await?;
-        Ok(posts.iter().map(|post| (post.head.id, context.view(post))).collect())
+    /// Those of `ids` that are published, with what it takes to show them.
+    pub async fn posts_in_context(self, ids: &[PostId]) -> Result<(Vec<Post>, PostContext<'a>)> {
+        let posts = self.published_posts(ids).await?;
+        let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
+        let context = self.post_context(&heads).await?;
+        Ok((posts, context))
     }
 
-    /// Views of those of `ids` that are published.
-    pub async fn posts(self, ids: Vec<PostId>) -> Result<HashMap<PostId, PostView>> {
-        self.present_posts(&self.published_posts(&ids).await?).await
+    /// Views of those of `ids` that belong in a list at `venue`.
+    pub async fn posts(self, ids: Vec<PostId>, venue: Venue) -> Result<HashMap<PostId, PostView>> {
+        let (posts, context) = self.posts_in_context(&ids).await?;
+        Ok(context.list(&posts, venue))
     }
 
     /// The post, if it is published or the viewer's own.

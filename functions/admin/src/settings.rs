@@ -1,0 +1,102 @@
+//! Settings for timelines and attachments.
+
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
+use teahouse_domain::{attachment::AttachmentSettings, roles::Role, timeline::TimelineSettings};
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = TimelineSettings)]
+pub struct TimelineView {
+    push_max_followers: u64,
+    inactive_days: u32,
+}
+
+impl From<TimelineSettings> for TimelineView {
+    fn from(settings: TimelineSettings) -> Self {
+        let inactive_days = settings.inactive_days();
+        Self { push_max_followers: settings.push_max_followers, inactive_days }
+    }
+}
+
+/// A field that is left out keeps its value.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TimelineEdit {
+    /// Authors with more followers are pulled; 0 pulls everyone. 500 at first.
+    push_max_followers: Option<u64>,
+    /// Readers who stay away this long get no deliveries. 30 at first.
+    #[schema(minimum = 1, maximum = 3650)]
+    inactive_days: Option<u32>,
+}
+
+/// Get the timeline settings. Needs `operator`.
+#[utoipa::path(get, path = "/v1/admin/timeline", tag = "admin", security(("token" = [])),
+    responses((status = 200, description = "The settings", body = TimelineView)))]
+pub async fn get_timeline_settings(
+    State(api): State<Api>,
+    caller: Caller,
+) -> Result<Json<TimelineView>> {
+    caller.require(Role::Operator)?;
+    Ok(Json(api.store.settings::<TimelineSettings>().await?.into()))
+}
+
+/// Change the timeline settings. They decide what timelines cost, never what they hold. Needs
+/// `operator`.
+#[utoipa::path(put, path = "/v1/admin/timeline", tag = "admin", security(("token" = [])),
+    request_body = TimelineEdit, responses((status = 200, description = "The settings", body = TimelineView)))]
+pub async fn put_timeline_settings(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(edit): Body<TimelineEdit>,
+) -> Result<Json<TimelineView>> {
+    caller.require(Role::Operator)?;
+    let slot = api.store.load::<TimelineSettings>(&()).await?;
+    let saved = api.store.revise(slot, &caller.stamp, |settings| {
+        let mut settings = settings.unwrap_or_default();
+        settings.push_max_followers =
+            edit.push_max_followers.unwrap_or(settings.push_max_followers);
+        if let Some(days) = edit.inactive_days {
+            settings.set_inactive_days(days, caller.stamp.changed_at)?;
+        }
+        Ok::<_, Problem>(Some(settings))
+    });
+    Ok(Json(saved.await?.unwrap_or_default().into()))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AttachmentEdit {
+    /// Up to 100 hosts, such as `cdn.example.com` or `*.example.com`. Null allows any.
+    // Without this, serde would take a missing field for null, and lift the restriction.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schema(required)]
+    allowed_hosts: Option<Vec<String>>,
+}
+
+/// Get the hosts that attachments may be on. Needs `operator`.
+#[utoipa::path(get, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
+    responses((status = 200, description = "The settings", body = AttachmentSettings)))]
+pub async fn get_attachment_settings(
+    State(api): State<Api>,
+    caller: Caller,
+) -> Result<Json<AttachmentSettings>> {
+    caller.require(Role::Operator)?;
+    Ok(Json(api.store.settings().await?))
+}
+
+/// Restrict the hosts of new attachments. Those already posted stay. Needs `operator`.
+#[utoipa::path(put, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
+    request_body = AttachmentEdit, responses((status = 200, description = "The settings", body = AttachmentSettings)))]
+pub async fn put_attachment_settings(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(edit): Body<AttachmentEdit>,
+) -> Result<Json<AttachmentSettings>> {
+    caller.require(Role::Operator)?;
+    let settings = AttachmentSettings::new(edit.allowed_hosts)?;
+    let slot = api.store.load::<AttachmentSettings>(&()).await?;
+    api.store.revise(slot, &caller.stamp, |_| Ok::<_, Problem>(Some(settings.clone()))).await?;
+    Ok(Json(settings))
+}

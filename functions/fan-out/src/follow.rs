@@ -1,0 +1,79 @@
+//! A follow becomes an edge, and brings in the author's recent posts.
+
+use anyhow::Result;
+use teahouse_domain::{
+    account::Account,
+    delivery::Delivery,
+    ids::UserId,
+    tie::FollowHead,
+    timeline::{BACKFILL_POSTS, Place},
+};
+use teahouse_store::{Listing, Read};
+
+use crate::Work;
+
+impl Work<'_> {
+    /// Goes by the follow as it is now, whichever of its events came.
+    pub async fn follow(&self, follow: &FollowHead) -> Result<()> {
+        let FollowHead { follower, followed, .. } = follow;
+        let pair = (follower.clone(), followed.clone());
+        let following = self.store.sync_follower(&pair).await?;
+        // An absent reader's rebuild does all this when they come.
+        if following && self.active(vec![follower.clone()]).await?.is_empty() {
+            return Ok(());
+        }
+        self.store.sync_pull_lists(vec![pair], self.now()).await?;
+        if following {
+            self.backfill(follower, followed).await?;
+        }
+        Ok(())
+    }
+
+    async fn backfill(&self, reader: &UserId, author: &UserId) -> Result<()> {
+        let delivery = self.store.get::<Delivery>(author, Read::Strong).await?;
+        if delivery.is_some_and(|delivery| !delivery.is_pushed()) {
+            return Ok(());
+        }
+        let window = Place::start_of_window(self.now());
+        let mut posts = self.newest_posts(author, window, BACKFILL_POSTS + 1).await?;
+        if posts.len() > BACKFILL_POSTS {
+            posts.truncate(BACKFILL_POSTS);
+            self.raise_floor(reader, posts.last()).await?;
+        }
+        Ok(self.store.restore(reader, &posts, self.now()).await?)
+    }
+
+    /// Up to `count` of an author's posts from `floor` up, newest first.
+    pub async fn newest_posts(
+        &self,
+        author: &UserId,
+        floor: Place,
+        count: usize,
+    ) -> Result<Vec<(Place, UserId)>> {
+        let (outbox, floor) = (Listing::places_of(author), floor.into());
+        // Most authors have few posts above the floor, and 25 entries cost what one does.
+        let (mut posts, mut after, mut limit) = (Vec::new(), None, 25);
+        while posts.len() < count {
+            let slice = self.store.list(&outbox, after.as_ref(), limit).await?.down_to(&floor);
+            posts.extend(slice.entries.into_iter().map(|entry| (entry.value, author.clone())));
+            (after, limit) = (slice.resume_after, BACKFILL_POSTS);
+            if after.is_none() {
+                break;
+            }
+        }
+        posts.truncate(count);
+        Ok(posts)
+    }
+
+    /// Records that the inbox may lack posts older than `oldest`.
+    pub async fn raise_floor(
+        &self,
+        reader: &UserId,
+        oldest: Option<&(Place, UserId)>,
+    ) -> Result<()> {
+        let (slot, floor) = (self.store.load(reader).await?, oldest.map(|(place, _)| *place));
+        let raise =
+            |account: &mut Account| account.complete_since = account.complete_since.max(floor);
+        Ok(self.store.change_account(reader, slot, &self.stamp(), raise).await?)
+    }
+}

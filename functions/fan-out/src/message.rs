@@ -1,0 +1,82 @@
+//! What arrives on the fan-out queue.
+
+use serde::{Deserialize, Serialize};
+use teahouse_domain::{
+    delivery::Recounted,
+    ids::{TraceId, UserId},
+};
+use teahouse_runtime::batch::{FromBus, Job};
+use teahouse_store::{AuthorShard, Position};
+
+use crate::{publish::FollowerRange, rebuild::Rebuild};
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Message {
+    Event(FromBus),
+    Recounted(Recounted),
+    Step(Step),
+}
+
+/// Work that this function left for itself.
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    pub trace_id: TraceId,
+    /// How many steps led to this one.
+    pub hops: u32,
+    pub task: Task,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    Deliver(FollowerRange),
+    Review { author: UserId },
+    Sweep { shard: AuthorShard, after: Option<Position> },
+    Rebuild(Rebuild),
+}
+
+impl Task {
+    /// Whose share of the queue the task uses.
+    pub fn tenant(&self) -> &str {
+        match self {
+            Self::Deliver(range) => range.post.author.as_str(),
+            Self::Rebuild(rebuild) => rebuild.reader.as_str(),
+            // A change of settings reviews thousands of authors, and must not hold up posts.
+            Self::Review { .. } | Self::Sweep { .. } => "",
+        }
+    }
+}
+
+impl Message {
+    pub fn trace(&self) -> &TraceId {
+        match self {
+            Self::Event(event) => &event.detail.trace_id,
+            Self::Recounted(counts) => &counts.trace_id,
+            Self::Step(step) => &step.trace_id,
+        }
+    }
+
+    pub fn hops(&self) -> u32 {
+        if let Self::Step(step) = self { step.hops } else { 0 }
+    }
+}
+
+impl Job for Message {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Event(event) => event.name(),
+            Self::Recounted(_) => "recounted",
+            Self::Step(step) => match step.task {
+                Task::Deliver(_) => "deliver",
+                Task::Review { .. } => "review",
+                Task::Sweep { .. } => "sweep",
+                Task::Rebuild(_) => "rebuild",
+            },
+        }
+    }
+
+    fn trace_id(&self) -> Option<&TraceId> {
+        Some(self.trace())
+    }
+}

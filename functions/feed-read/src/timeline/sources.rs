@@ -1,0 +1,216 @@
+//! Merges the lists that make up one reader's timeline.
+//!
+//! Down to the inbox's floor, that is the inbox, the reader's own outbox and the outboxes on
+//! their pull list. Below it, and while the inbox is being rebuilt, it is the outbox of everyone
+//! they follow, if those are few enough.
+
+use std::collections::{BTreeMap, HashSet};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use teahouse_api::{Services, paging::DEFAULT_LIMIT};
+use teahouse_domain::{
+    account::Account,
+    ids::UserId,
+    timeline::{MAX_FOLLOWS_TO_PULL, Place},
+};
+use teahouse_store::{Listing, Merge, Position, Posting, Read, Result, Slice};
+use tokio::sync::OnceCell;
+
+use super::{
+    RecentPosts,
+    poll::{Poll, is_fresh},
+};
+
+/// How far to read ahead once entries have turned out to be hidden. They cost little until shown.
+const READ_AHEAD: usize = 500;
+/// Each takes a socket, of which Lambda allows about a thousand.
+const QUERIES_AT_ONCE: usize = 200;
+
+struct Inbox {
+    /// It holds every pushed post from here up, unless it is being rebuilt.
+    floor: Position,
+    is_rebuilding: bool,
+    pulled: Vec<UserId>,
+}
+
+pub struct Sources<'a> {
+    api: &'a Services,
+    recent: &'a RecentPosts,
+    reader: &'a UserId,
+    poll: Option<&'a Poll>,
+    now: Timestamp,
+    inbox: OnceCell<Inbox>,
+    /// One more than can be pulled, if the reader follows so many.
+    followed: OnceCell<Vec<UserId>>,
+    skipped: HashSet<UserId>,
+    /// Merged, and not yet handed out.
+    ahead: Option<Slice<Posting>>,
+    /// Entries that arrived just now.
+    pub fresh: BTreeMap<Position, Posting>,
+    /// Where the list had to end, if it got that far.
+    pub truncated_at: Option<Position>,
+    /// Whether a rebuild may yet add entries to the part that was read.
+    pub has_gaps: bool,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(
+        api: &'a Services,
+        recent: &'a RecentPosts,
+        reader: &'a UserId,
+        poll: Option<&'a Poll>,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            api,
+            recent,
+            reader,
+            poll,
+            now,
+            inbox: OnceCell::new(),
+            followed: OnceCell::new(),
+            skipped: HashSet::new(),
+            ahead: None,
+            fresh: BTreeMap::new(),
+            truncated_at: None,
+            has_gaps: false,
+        }
+    }
+
+    pub fn is_rebuilding(&self) -> bool {
+        self.inbox.get().is_some_and(|inbox| inbox.is_rebuilding)
+    }
+
+    /// Passes over these authors from now on.
+    pub fn skip<'u>(&mut self, authors: impl Iterator<Item = &'u UserId>) {
+        self.skipped.extend(authors.cloned());
+        if let Some(ahead) = &mut self.ahead {
+            ahead.entries.retain(|entry| !self.skipped.contains(&entry.value.author));
+        }
+    }
+
+    /// The next `wanted` entries, or fewer. The first call begins after `start`.
+    pub async fn next(
+        &mut self,
+        start: Option<&Position>,
+        wanted: usize,
+    ) -> Result<Slice<Posting>> {
+        let mut ahead = match self.ahead.take() {
+            None => self.gather(start, wanted, wanted.max(DEFAULT_LIMIT)).await?,
+            Some(Slice { mut entries, resume_after: Some(after) }) if entries.len() < wanted => {
+                let more = self.gather(Some(&after), wanted - entries.len(), READ_AHEAD).await?;
+                entries.extend(more.entries);
+                Slice { entries, resume_after: more.resume_after }
+            }
+            Some(ahead) => ahead,
+        };
+        let slice = ahead.take_first(wanted);
+        self.ahead = Some(ahead);
+        Ok(slice)
+    }
+
+    async fn gather(
+        &mut self,
+        after: Option<&Position>,
+        wanted: usize,
+        depth: usize,
+    ) -> Result<Slice<Posting>> {
+        let store = &self.api.store;
+        let (pushed, own) = (Listing::inbox(self.reader), Listing::outbox(self.reader));
+        let (inbox, pushed, own) = tokio::try_join!(
+            self.inbox.get_or_try_init(|| self.read_inbox()),
+            store.list(&pushed, after, depth),
+            store.list(&own, after, depth),
+        )?;
+        let (floor, pulled) = (inbox.floor.clone(), inbox.pulled.clone());
+        let mut merge = Merge::new(READ_AHEAD);
+        self.admit(&mut merge, pushed);
+        self.admit(&mut merge, own);
+        self.pull(&mut merge, &pulled, after, depth).await?;
+
+        let bottom = self.poll.map_or_else(Position::bottom, Poll::floor);
+        let floor = floor.max(bottom.clone());
+        if !self.is_rebuilding() {
+            let mut exact = merge.slice().down_to(&floor);
+            if exact.resume_after.is_some() || floor == bottom {
+                return Ok(exact);
+            }
+            if exact.entries.len() >= wanted {
+                exact.resume_after = exact.entries.last().map(|entry| entry.position.clone());
+                return Ok(exact);
+            }
+        }
+
+        let mut others = self.followed.get_or_try_init(|| self.read_followed()).await?.clone();
+        let are_few = others.len() <= MAX_FOLLOWS_TO_PULL;
+        if are_few || self.is_rebuilding() {
+            let pulled = HashSet::<&UserId>::from_iter(&pulled);
+            others.truncate(MAX_FOLLOWS_TO_PULL);
+            others.retain(|author| !pulled.contains(author));
+            self.pull(&mut merge, &others, after, depth).await?;
+        }
+        if are_few {
+            return Ok(merge.slice().down_to(&bottom));
+        }
+        self.has_gaps = self.is_rebuilding();
+        self.truncated_at = (floor > bottom).then(|| floor.clone());
+        Ok(merge.slice().down_to(&floor))
+    }
+
+    async fn pull(
+        &mut self,
+        merge: &mut Merge<Posting>,
+        authors: &[UserId],
+        after: Option<&Position>,
+        depth: usize,
+    ) -> Result<()> {
+        let (store, recent, now) = (&self.api.store, self.recent, self.now);
+        // Many outboxes share the page, so reading far ahead in each would be waste.
+        let depth = (depth / authors.len().max(1)).clamp(DEFAULT_LIMIT, 100);
+        let mut reads = Vec::new();
+        for author in authors.iter().filter(|author| !self.skipped.contains(author)) {
+            reads.push(move || recent.read(store, author, after, depth, now));
+        }
+        // An SDK call is a large future, so each is made only when its turn comes.
+        let mut slices =
+            stream::iter(reads).map(|read| read()).buffer_unordered(QUERIES_AT_ONCE).boxed();
+        while let Some(slice) = slices.try_next().await? {
+            self.admit(merge, slice);
+        }
+        Ok(())
+    }
+
+    fn admit(&mut self, merge: &mut Merge<Posting>, mut slice: Slice<Posting>) {
+        slice.entries.retain(|entry| !self.skipped.contains(&entry.value.author));
+        for entry in slice.entries.iter().filter(|entry| is_fresh(&entry.value, self.now)) {
+            self.fresh.insert(entry.position.clone(), entry.value.clone());
+        }
+        slice.entries.retain(|entry| match self.poll {
+            Some(poll) => poll.is_new(&entry.value),
+            None => !entry.value.is_echo,
+        });
+        merge.add(slice);
+    }
+
+    async fn read_inbox(&self) -> Result<Inbox> {
+        let (store, pull_list) = (&self.api.store, Listing::pulled_by(self.reader));
+        let (account, pulled) = tokio::try_join!(
+            store.get::<Account>(self.reader, Read::Eventual),
+            store.list_all(&pull_list),
+        )?;
+        let account = account.as_ref();
+        // A return is recorded only once its first request has been answered.
+        let is_rebuilding = account.is_some_and(|account| account.rebuilding_since.is_some())
+            || self.api.has_missed_posts(self.reader, account, self.now).await?;
+        let window = Place::start_of_window(self.now);
+        let floor =
+            account.and_then(|account| account.complete_since).unwrap_or(window).max(window);
+        Ok(Inbox { floor: floor.into(), is_rebuilding, pulled })
+    }
+
+    async fn read_followed(&self) -> Result<Vec<UserId>> {
+        let following = Listing::following(self.reader).eventually();
+        self.api.store.list_first(&following, MAX_FOLLOWS_TO_PULL + 1).await
+    }
+}

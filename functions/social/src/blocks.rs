@@ -1,0 +1,100 @@
+//! Blocks and mutes.
+
+use axum::{Json, extract::State, http::StatusCode};
+use teahouse_api::{
+    Api, Caller, Result,
+    extract::{Id, Query},
+    paging::{Page, PageQuery},
+    views::UserView,
+};
+use teahouse_domain::{ids::UserId, tie::Bond};
+use teahouse_store::Listing;
+
+/// Block a user. Follows end both ways, each is hidden from the other's lists, and neither can
+/// follow, answer, like or share the other.
+#[utoipa::path(put, path = "/v1/blocks/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Blocked, now or before")))]
+pub async fn block(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(user): Id<UserId>,
+) -> Result<StatusCode> {
+    Bond::Block.check(&caller.user, &user)?;
+    api.store.set_block(&caller.user, &user, true, &caller.stamp).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Lift your block. The follows that it ended stay ended.
+#[utoipa::path(delete, path = "/v1/blocks/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Not blocked any more")))]
+pub async fn unblock(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(user): Id<UserId>,
+) -> Result<StatusCode> {
+    api.store.set_block(&caller.user, &user, false, &caller.stamp).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Hide a user from your timeline, feeds and threads. They cannot tell, and follows stay.
+#[utoipa::path(put, path = "/v1/mutes/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Muted, now or before")))]
+pub async fn mute(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(user): Id<UserId>,
+) -> Result<StatusCode> {
+    Bond::Mute.check(&caller.user, &user)?;
+    api.store.change_tie(&caller.user, &user, &caller.stamp, |tie| tie.muting = true).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Lift your mute. What the user posted meanwhile shows again too.
+#[utoipa::path(delete, path = "/v1/mutes/{user}", tag = "follows", security(("token" = [])),
+    params(("user" = String, Path)), responses((status = 204, description = "Not muted any more")))]
+pub async fn unmute(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(user): Id<UserId>,
+) -> Result<StatusCode> {
+    api.store.change_tie(&caller.user, &user, &caller.stamp, |tie| tie.muting = false).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List the users whom you block, by ID.
+#[utoipa::path(get, path = "/v1/blocks", tag = "follows", security(("token" = [])), params(PageQuery),
+    responses((status = 200, description = "A page of users", body = Page<UserView>)))]
+pub async fn list_blocks(
+    State(api): State<Api>,
+    caller: Caller,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<UserView>>> {
+    shunned(&api, &caller, &query, |user| user.blocking).await
+}
+
+/// List the users whom you mute, by ID.
+#[utoipa::path(get, path = "/v1/mutes", tag = "follows", security(("token" = [])), params(PageQuery),
+    responses((status = 200, description = "A page of users", body = Page<UserView>)))]
+pub async fn list_mutes(
+    State(api): State<Api>,
+    caller: Caller,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<UserView>>> {
+    shunned(&api, &caller, &query, |user| user.muting).await
+}
+
+async fn shunned(
+    api: &Api,
+    caller: &Caller,
+    query: &PageQuery,
+    is_listed: fn(&UserView) -> bool,
+) -> Result<Json<Page<UserView>>> {
+    let (viewer, listing) = (caller.as_viewer(), Listing::shunned_by(&caller.user));
+    let views = api.views(&viewer);
+    let page = api.page(&listing, query, |ids| async move {
+        let mut users = views.users(ids).await?;
+        users.retain(|_, user| is_listed(user));
+        Ok(users)
+    });
+    page.await.map(Json)
+}

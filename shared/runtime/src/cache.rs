@@ -1,0 +1,43 @@
+//! What one function instance remembers for a few seconds.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use jiff::{SignedDuration, Timestamp};
+
+/// With a second for an eventual read, a change still reaches every reader within five.
+const MAX_AGE: SignedDuration = SignedDuration::from_secs(3);
+
+/// Ages are by the stack's clock, which a cache library would not read.
+pub struct ShortCache<K, V> {
+    capacity: usize,
+    entries: Mutex<HashMap<K, (Timestamp, V)>>,
+}
+
+impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, entries: Mutex::default() }
+    }
+
+    fn entries(&self) -> MutexGuard<'_, HashMap<K, (Timestamp, V)>> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn get(&self, key: &K, now: Timestamp) -> Option<V> {
+        let entries = self.entries();
+        let (read_at, value) = entries.get(key)?;
+        (now.duration_since(*read_at).abs() < MAX_AGE).then(|| value.clone())
+    }
+
+    /// `read_at` is from before the read began. A full cache starts over.
+    pub fn put(&self, key: K, value: V, read_at: Timestamp) {
+        let mut entries = self.entries();
+        if entries.len() >= self.capacity {
+            entries.clear();
+        }
+        entries.insert(key, (read_at, value));
+    }
+}

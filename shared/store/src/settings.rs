@@ -1,0 +1,17 @@
+//! The site's settings. Each kind is one fact, absent until an operator changes its defaults.
+
+use teahouse_domain::{attachment::AttachmentSettings, timeline::TimelineSettings};
+
+use crate::{Fact, Read, Record, Result, Store, facts::record, keys};
+
+record!(TimelineSettings, "timeline_settings", |_: ()| keys::settings("timeline"));
+record!(AttachmentSettings, "attachment_settings", |_: ()| keys::settings("attachments"));
+
+impl Fact for TimelineSettings {}
+impl Fact for AttachmentSettings {}
+
+impl Store {
+    pub async fn settings<T: Record<Id = ()> + Default>(&self) -> Result<T> {
+        Ok(self.get(&(), Read::Strong).await?.unwrap_or_default())
+    }
+}

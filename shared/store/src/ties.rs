@@ -1,0 +1,97 @@
+//! Ties between users, and the lists that they form.
+
+use aws_sdk_dynamodb::types::{Put, TransactWriteItem};
+use teahouse_domain::{ids::UserId, tie::Tie};
+
+use crate::{
+    Commit, Fact, Listing, Order, Position, Record, Result, Slot, Stamp, Store, StoreError,
+    error::Pace,
+    facts::{VersionGuard, record},
+    item::{Item, decode},
+    keys,
+    listing::user_id,
+};
+
+record!(Tie, "tie", |(user, other): (UserId, UserId)| keys::ties(user).key(other));
+
+impl Fact for Tie {
+    fn listed(&self) -> Option<(String, Position)> {
+        (self.muting || self.blocking)
+            .then(|| (keys::shunned_by(&self.user).pk, Position::of_user(&self.other)))
+    }
+}
+
+impl Listing<UserId> {
+    pub fn following(follower: &UserId) -> Self {
+        let followed = |_: &Position, item: Item| {
+            decode::<Tie>(Tie::TYPE, item).map(|tie| tie.following.then_some(tie.other))
+        };
+        Self::new(keys::ties(follower), Order::Ascending, followed).strongly()
+    }
+
+    /// Those whom `user` mutes or blocks.
+    pub fn shunned_by(user: &UserId) -> Self {
+        Self::new(keys::shunned_by(user), Order::Ascending, user_id)
+    }
+}
+
+impl Store {
+    /// Applies an idempotent `change` to a tie and returns the result. A tie that would say
+    /// nothing is not stored.
+    pub async fn change_tie(
+        &self,
+        user: &UserId,
+        other: &UserId,
+        stamp: &Stamp,
+        change: impl Fn(&mut Tie),
+    ) -> Result<Tie> {
+        let none = Tie::none(user.clone(), other.clone());
+        let slot = self.load::<Tie>(&(user.clone(), other.clone())).await?;
+        let changed = self.revise(slot, stamp, |stored| {
+            let mut tie = stored.clone().unwrap_or_else(|| none.clone());
+            change(&mut tie);
+            Ok::<_, StoreError>((stored.is_some() || tie != none).then_some(tie))
+        });
+        Ok(changed.await?.unwrap_or(none))
+    }
+
+    /// Writes both users' ties in one transaction, so that neither can follow in between.
+    pub async fn set_block(
+        &self,
+        user: &UserId,
+        other: &UserId,
+        on: bool,
+        stamp: &Stamp,
+    ) -> Result<()> {
+        let (outward, inward) = ((user.clone(), other.clone()), (other.clone(), user.clone()));
+        let mut pace = Pace::new();
+        loop {
+            let slots = tokio::try_join!(self.load::<Tie>(&outward), self.load::<Tie>(&inward))?;
+            let before = [(&slots.0, &outward), (&slots.1, &inward)].map(|(slot, (from, to))| {
+                slot.fact().cloned().unwrap_or_else(|| Tie::none(from.clone(), to.clone()))
+            });
+            let [mut own, mut opposite] = before.clone();
+            own.set_block(&mut opposite, on);
+            if [&own, &opposite] == before.each_ref() {
+                return Ok(());
+            }
+            let puts =
+                vec![self.put(&slots.0, &own, stamp)?, self.put(&slots.1, &opposite, stamp)?];
+            match self.transact(puts).await? {
+                Commit::Done => return Ok(()),
+                Commit::Stale => pace.wait("a tie kept changing").await?,
+            }
+        }
+    }
+
+    fn put(&self, slot: &Slot<Tie>, tie: &Tie, stamp: &Stamp) -> Result<TransactWriteItem> {
+        let guard = VersionGuard::expecting(slot.version());
+        let put = Put::builder()
+            .table_name(self.table_name(slot.key.table))
+            .set_item(Some(slot.successor(tie, stamp)?))
+            .condition_expression(guard.condition)
+            .set_expression_attribute_names(Some(guard.names))
+            .set_expression_attribute_values(guard.values);
+        Ok(TransactWriteItem::builder().put(put.build()?).build())
+    }
+}

@@ -1,0 +1,73 @@
+use serde_json::json;
+
+use crate::support::{Site, id, ids};
+
+#[tokio::test]
+async fn a_share_carries_the_original_as_it_is_now_and_never_outlives_it() {
+    let site = Site::start().await;
+    let (author, sharer, reader) = (site.user("author"), site.user("sharer"), site.user("reader"));
+    reader.follow("sharer").await;
+    let original = author.write("first").await;
+    let path = format!("/v1/posts/{original}");
+    site.drain().await;
+    let bare = sharer.post("/v1/posts", json!({ "share_of": original })).await.ok();
+    assert_eq!(bare["shared"]["text"], "first");
+    let quote =
+        sharer.post("/v1/posts", json!({ "share_of": original, "text": "look" })).await.ok();
+    let (bare, quote) = (id(&bare), id(&quote));
+    author.patch(&path, json!({ "text": "second" })).await.ok();
+    site.drain().await;
+
+    let timeline = reader.all("/v1/timeline").await;
+    assert_eq!(ids(&timeline), [quote.as_str(), &bare]);
+    for shared in timeline.iter().map(|post| &post["shared"]) {
+        assert_eq!((&shared["text"], &shared["share_count"]), (&json!("second"), &json!(2)));
+    }
+    for (shared, passed_on) in [(&bare, &original), (&quote, &quote)] {
+        let again = author.post("/v1/posts", json!({ "share_of": shared })).await.ok();
+        assert_eq!(again["share_of"], *passed_on);
+    }
+
+    let only_the_quote_remains = async || {
+        let timeline = reader.all("/v1/timeline").await;
+        assert_eq!((ids(&timeline), &timeline[0]["shared"]), (vec![quote.clone()], &json!(null)));
+    };
+    author.put("/v1/blocks/reader").await.ok();
+    only_the_quote_remains().await;
+    reader.post("/v1/posts", json!({ "share_of": bare })).await.refused(403, "blocked");
+    author.delete("/v1/blocks/reader").await.ok();
+    author.delete(&path).await.ok();
+    only_the_quote_remains().await;
+    assert_eq!(reader.read_post(&bare).await["shared"], json!(null));
+    for gone in [&original, &bare] {
+        reader
+            .post("/v1/posts", json!({ "share_of": gone }))
+            .await
+            .refused(404, "original_not_found");
+    }
+}
+
+#[tokio::test]
+async fn a_share_is_counted_and_earns_only_while_it_stands() {
+    let site = Site::start().await;
+    let (author, sharer) = (site.user("author"), site.user("sharer"));
+    let original = author.write("t").await;
+    site.drain().await;
+    let body = json!({ "share_of": original });
+    author.post("/v1/posts", body.clone()).await.ok();
+    let share = id(&sharer.post_with_key("/v1/posts", "k", body.clone()).await.ok());
+    assert_eq!(id(&sharer.post_with_key("/v1/posts", "k", body).await.ok()), share);
+    let standing = async || {
+        site.drain().await;
+        let today =
+            async |user: &str| site.user(user).get("/v1/me/points").await.ok()["today"].clone();
+        json!([
+            author.read_post(&original).await["share_count"],
+            today("author").await,
+            today("sharer").await
+        ])
+    };
+    assert_eq!(standing().await, json!([2, 6, 2]));
+    sharer.delete(&format!("/v1/posts/{share}")).await.ok();
+    assert_eq!(standing().await, json!([1, 6, 1]));
+}
