@@ -2,13 +2,13 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use clap::{Parser, Subcommand};
 use jiff::{SignedDuration, Timestamp};
 use teahouse_domain::{ids::UserId, roles::Role};
 
 use crate::{
-    demo, import,
+    bench, demo, import,
     local::{DEVELOPMENT_SECRET, Options, Stack},
     openapi,
 };
@@ -30,6 +30,9 @@ enum Command {
     /// Import another system's history through the HTTP API.
     #[command(subcommand)]
     Import(Box<import::Source>),
+    /// Measure the product on local stacks. Use a release build.
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
     /// Print the OpenAPI document.
     Openapi,
 }
@@ -74,6 +77,13 @@ async fn run(command: Command) -> Result<()> {
             println!("{}", teahouse_api::auth::sign(&jwt_secret, &user, &roles, expires)?);
         }
         Command::Import(source) => import::run(*source).await?,
+        Command::Bench(benchmark) => {
+            teahouse_runtime::logs::init("warn", std::io::stderr);
+            tokio::select! {
+                outcome = bench::run(benchmark) => outcome?,
+                outcome = stop_requested() => outcome.context("waiting for a signal").and(Err(anyhow!("stopped")))?,
+            }
+        }
         Command::Openapi => print!("{}", openapi::document()?),
     }
     Ok(())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use backon::{ExponentialBuilder, Retryable};
 use reqwest::{ClientBuilder, Method, Response, StatusCode, redirect};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use teahouse_domain::{
     ids::SectionId,
     import::{ImportBatch, ImportReport},
@@ -37,6 +37,16 @@ impl Client {
     pub fn new(base: &Url, token: &str) -> Result<Self> {
         let http = http_client(base)?.timeout(Duration::from_secs(120)).build()?;
         Ok(Self { http, base: base.clone(), token: token.trim().to_owned() })
+    }
+
+    /// Another caller on the same connections.
+    pub fn bearing(&self, token: String) -> Self {
+        Self { token, ..self.clone() }
+    }
+
+    pub async fn json(&self, method: Method, path: &[&str], body: Option<&Value>) -> Result<Value> {
+        let response = successful(self.send(method, path, body).await?).await?;
+        response.json().await.context("reading the server's answer")
     }
 
     /// Creates the section unless it exists.

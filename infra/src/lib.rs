@@ -1,5 +1,6 @@
-//! The `teahouse` command: the local stack, tokens and importers.
+//! The `teahouse` command: the local stack, tokens, importers and benchmarks.
 
+mod bench;
 pub mod cli;
 mod client;
 mod demo;

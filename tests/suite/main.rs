@@ -2,6 +2,7 @@
 
 mod attachments;
 mod bad_input;
+mod bench;
 mod blocks;
 mod budgets;
 mod comments;

@@ -82,6 +82,30 @@ async fn toggling_mints_nothing_and_a_reversal_is_booked_on_its_own_day() {
 }
 
 #[tokio::test]
+async fn an_authors_level_follows_their_settled_points_up_and_down() {
+    let site = Site::start().await;
+    let follow = |n| {
+        json!({ "type": "follow", "follower": format!("fan{n}"), "followed": "star",
+            "created_at": "2030-06-10T11:00:00Z" })
+    };
+    let batch = json!({ "records": Vec::from_iter((0..50).map(follow)), "with_points": true });
+    site.service().post("/v1/import", batch).await.ok();
+    let post = site.import_posts([("star", site.now().await)]).await.remove(0);
+    let level = async || site.anonymous.read_post(&post).await["author"]["level"].clone();
+    site.drain().await;
+    assert_eq!(level().await, 1);
+
+    site.set_clock("2030-06-11T01:00:00Z").await;
+    site.settle().await;
+    assert_eq!((total(&site, "star").await, level().await), (100, json!(2)));
+    site.user("fan0").unfollow("star").await;
+    site.drain().await;
+    site.set_clock("2030-06-12T01:00:00Z").await;
+    site.settle().await;
+    assert_eq!((total(&site, "star").await, level().await), (98, json!(1)));
+}
+
+#[tokio::test]
 async fn a_day_is_a_local_date_however_many_hours_it_has() {
     let site = Site::with(|options| options.timezone = "America/New_York".into()).await;
     let user = site.user("a");

@@ -1,5 +1,7 @@
 //! Seeded properties of the pure rules.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use teahouse_domain::{
@@ -11,8 +13,9 @@ use teahouse_domain::{
     ranking::{Candidate, HOT_LIST_LENGTH, HotList, Weights},
     tally::{Claim, Subject},
     time::Day,
+    timeline::TimelineSettings,
 };
-use teahouse_store::Position;
+use teahouse_store::{Entry, Merge, Position, Slice};
 
 fn hour(hours: i64) -> Timestamp {
     Timestamp::constant(1_900_000_000, 0) + SignedDuration::from_hours(hours)
@@ -28,6 +31,48 @@ fn post_id(number: usize) -> PostId {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn paging_a_merge_gives_the_union_of_its_lists_in_order(
+        lists in vec(vec(0..60_i64, 0..25), 1..6),
+        depth in 1..8_usize,
+        capacity in 1..12_usize,
+    ) {
+        let position = |time: &i64| Position::timed(hour(*time), "");
+        let descending = |times: Vec<i64>| {
+            Vec::from_iter(BTreeSet::from_iter(times.iter().map(position)).into_iter().rev())
+        };
+        let (mut paged, mut after) = (Vec::new(), None::<Position>);
+        loop {
+            let mut merge = Merge::new(capacity);
+            for list in &lists {
+                let rest = descending(list.clone()).into_iter();
+                let rest = rest.filter(|it| after.as_ref().is_none_or(|after| it < after));
+                let entries = rest.map(|position| Entry { position, value: () }).collect();
+                merge.add(Slice { entries, resume_after: None }.take_first(depth));
+            }
+            let slice = merge.slice();
+            paged.extend(slice.entries.into_iter().map(|entry| entry.position));
+            let Some(position) = slice.resume_after else { break };
+            after = Some(position);
+        }
+        prop_assert_eq!(paged, descending(lists.concat()));
+    }
+
+    #[test]
+    fn a_reader_who_was_ever_skipped_counts_as_absent(
+        changes in vec((1..100_i64, 1..8_u32), 1..12),
+        seen in 0..300_i64,
+    ) {
+        let (mut settings, mut now, mut skipped) = (TimelineSettings::default(), 0, false);
+        for (hours, inactive_days) in changes {
+            now += hours;
+            skipped |= !settings.delivers_to(Some(hour(seen)), hour(now));
+            settings.set_inactive_days(inactive_days, hour(now)).unwrap();
+            prop_assert!(!skipped || settings.was_absent(Some(hour(seen)), hour(now)));
+        }
+        prop_assert!(!settings.was_absent(Some(hour(now + 1)), hour(now + 24)));
+    }
 
     #[test]
     fn any_delivery_of_a_likes_toggles_nets_its_last_state(

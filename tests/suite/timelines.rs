@@ -226,6 +226,18 @@ async fn a_page_is_filled_past_a_long_run_of_hidden_entries() {
 }
 
 #[tokio::test]
+async fn one_of_many_pulled_authors_can_fill_the_largest_page() {
+    let site = Site::start().await;
+    site.set_timeline(json!({ "push_max_followers": 0 })).await;
+    let (reader, now) = (&regulars(&site, 1).await[0], site.now().await);
+    site.import_follows((0..10).map(|n| ("regular0", n))).await;
+    let posts = site.import_posts((0..101).map(|n| (7, now - MINUTE * n))).await;
+    site.drain().await;
+    let page = reader.get("/v1/timeline?limit=100").await.ok();
+    assert_eq!(ids(page["items"].as_array().unwrap()), posts[..100]);
+}
+
+#[tokio::test]
 async fn a_cursor_holds_while_posts_come_and_go_and_authors_change_sides() {
     let site = Site::start().await;
     let (reader, author) = (site.user("reader"), site.user("author"));

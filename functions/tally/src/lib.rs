@@ -15,12 +15,12 @@ use teahouse_domain::{
     event::{Change, Event},
     ids::CommentId,
     tally::{Claim, Subject, SubjectId},
+    tie::FollowHead,
     time::Day,
 };
 use teahouse_runtime::{
     Clock, Host, JobQueue, Worker,
-    batch::{FromBus, Report},
-    logs::new_trace_id,
+    batch::{FromBus, Message, Report},
 };
 use teahouse_store::{Commit, Store, StoreError, Transaction};
 
@@ -50,7 +50,7 @@ impl Worker for Tally {
         let claims = latest_claims(messages.iter().map(|message| &message.job.detail));
         let mut failures = self.count(claims.iter().collect()).await;
         failures.extend(self.mend_threads(&claims).await);
-        failures.extend(self.report_follower_counts(&claims).await);
+        failures.extend(self.report_follower_counts(&messages).await);
         let mut finishing = Vec::new();
         for message in &messages {
             finishing.push(self.finish(&message.job.detail, &failures));
@@ -136,22 +136,22 @@ impl Tally {
     }
 
     /// Only now can `fan-out` tell whether these authors have crossed the push threshold.
-    async fn report_follower_counts(&self, claims: &[Claim]) -> Failures {
-        let followed = |claim: &Claim| match &claim.subject {
-            Subject::Follow(follow) => Some(follow.followed.clone()),
-            _ => None,
-        };
-        let recounted = Vec::from_iter(BTreeSet::from_iter(claims.iter().filter_map(followed)));
-        if recounted.is_empty() {
-            return Failures::new();
-        }
-        match self.fan_out.send(&[Recounted { trace_id: new_trace_id(), recounted }]).await {
-            Ok(()) => Failures::new(),
-            Err(error) => all_fail(
-                claims.iter().filter(|claim| followed(claim).is_some()),
-                &StoreError::Unavailable(format!("{error:#}")),
-            ),
-        }
+    async fn report_follower_counts(&self, messages: &[Message<FromBus>]) -> Failures {
+        let follows: Vec<(&Event, &FollowHead)> = (messages.iter().map(|it| &it.job.detail))
+            .filter_map(|event| match &event.change {
+                Change::FollowAdded(follow) | Change::FollowRemoved(follow) => {
+                    Some((event, follow))
+                }
+                _ => None,
+            })
+            .collect();
+        let Some((first, _)) = follows.first() else { return Failures::new() };
+        let authors = BTreeSet::from_iter(follows.iter().map(|(_, it)| it.followed.clone()));
+        let counts =
+            Recounted { trace_id: first.trace_id.clone(), recounted: Vec::from_iter(authors) };
+        let Err(error) = self.fan_out.send(&[counts]).await else { return Failures::new() };
+        let claims: Vec<_> = follows.iter().filter_map(|(event, _)| Claim::of(event)).collect();
+        all_fail(&claims, &StoreError::Unavailable(format!("{error:#}")))
     }
 
     async fn finish(&self, event: &Event, failures: &Failures) -> Result<()> {

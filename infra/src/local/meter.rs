@@ -20,8 +20,8 @@ mod price {
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Usage {
-    write_units: f64,
-    read_units: f64,
+    pub write_units: f64,
+    pub read_units: f64,
     dynamodb_calls: u32,
     hottest_key_write_units: f64,
     /// The table or index, and the partition key.
@@ -34,7 +34,7 @@ pub struct Usage {
     invocations: u32,
     pub faults_injected: u32,
     /// Request charges only: no storage, logs, transfer or function time.
-    usd: f64,
+    pub usd: f64,
     functions: BTreeMap<String, FunctionUsage>,
 }
 
@@ -123,6 +123,12 @@ impl Meter {
             + f64::from(usage.invocations) * price::INVOCATIONS
             + f64::from(usage.http_requests) * price::HTTP_REQUESTS;
         Usage { usd: micro_usd / 1e6, ..usage }
+    }
+
+    /// The total on some keys, each named as `hottest_key` is.
+    pub fn write_units(&self, counts: impl Fn(&str) -> bool) -> f64 {
+        let keys = &self.0.lock().write_units_by_key;
+        keys.iter().filter(|(key, _)| counts(key)).fold(0.0, |sum, (_, units)| sum + units)
     }
 
     pub fn reset(&self) {

@@ -12,6 +12,7 @@ mod dynamo;
 mod endpoint;
 mod faults;
 mod gateway;
+mod harness;
 mod lambda;
 mod meter;
 mod options;
@@ -43,6 +44,7 @@ use serde_json::Value;
 use tokio::{net::TcpListener, task::JoinSet};
 use url::Url;
 
+pub(crate) use self::meter::Usage;
 pub use self::options::{DEVELOPMENT_SECRET, Options};
 use self::{
     activity::Activity,
@@ -61,6 +63,7 @@ use self::{
 
 const REGION: &str = "us-east-1";
 const ACCOUNT: &str = "000000000000";
+const OPEN_FILES: u64 = 10_000;
 
 /// Everything that the parts of the runner share.
 struct Cloud {
@@ -168,6 +171,9 @@ impl Stack {
                 options.timezone
             )
         })?;
+        // Both ends of every function's connections are in this process. On failure the limit
+        // stays, which is enough for light use.
+        drop(rlimit::increase_nofile_limit(OPEN_FILES));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await;
         let listener = listener
             .with_context(|| format!("cannot listen on port {}; try --port", options.port))?;

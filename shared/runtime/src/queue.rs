@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
+use futures::FutureExt;
 use serde::Serialize;
 use teahouse_domain::ids::Fingerprint;
 
@@ -48,7 +49,7 @@ impl JobQueue {
         let mut pauses = crate::resend_pauses();
         loop {
             let call = self.client.send_message_batch().queue_url(&self.url);
-            let failed = call.set_entries(Some(entries.clone())).send().await?.failed;
+            let failed = call.set_entries(Some(entries.clone())).send().boxed().await?.failed;
             let Some(first) = failed.first() else { return Ok(()) };
             let pause =
                 pauses.next().with_context(|| format!("SQS refused a job: {}", first.code))?;

@@ -19,6 +19,7 @@ mod keys;
 mod listing;
 mod merge;
 mod points;
+mod seed;
 mod settings;
 mod settlement;
 mod tally;
@@ -40,6 +41,7 @@ pub use crate::{
     keys::Position,
     listing::{Entry, Listing, Order, Slice},
     merge::Merge,
+    seed::Seed,
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},
     timelines::{Arrival, Posting},

@@ -127,7 +127,7 @@ impl<'a> Sources<'a> {
         let mut merge = Merge::new(READ_AHEAD);
         self.admit(&mut merge, pushed);
         self.admit(&mut merge, own);
-        self.pull(&mut merge, &pulled, after, depth).await?;
+        self.pull(&mut merge, &pulled, after, wanted).await?;
 
         let bottom = self.poll.map_or_else(Position::bottom, Poll::floor);
         let floor = floor.max(bottom.clone());
@@ -148,7 +148,7 @@ impl<'a> Sources<'a> {
             let pulled = HashSet::<&UserId>::from_iter(&pulled);
             others.truncate(MAX_FOLLOWS_TO_PULL);
             others.retain(|author| !pulled.contains(author));
-            self.pull(&mut merge, &others, after, depth).await?;
+            self.pull(&mut merge, &others, after, wanted).await?;
         }
         if are_few {
             return Ok(merge.slice().down_to(&bottom));
@@ -163,11 +163,10 @@ impl<'a> Sources<'a> {
         merge: &mut Merge<Posting>,
         authors: &[UserId],
         after: Option<&Position>,
-        depth: usize,
+        wanted: usize,
     ) -> Result<()> {
         let (store, recent, now) = (&self.api.store, self.recent, self.now);
-        // Many outboxes share the page, so reading far ahead in each would be waste.
-        let depth = (depth / authors.len().max(1)).clamp(DEFAULT_LIMIT, 100);
+        let depth = wanted.max(DEFAULT_LIMIT);
         let mut reads = Vec::new();
         for author in authors.iter().filter(|author| !self.skipped.contains(author)) {
             reads.push(move || recent.read(store, author, after, depth, now));

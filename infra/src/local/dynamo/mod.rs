@@ -87,6 +87,16 @@ impl Dynamo {
         .await
     }
 
+    /// Stores a JSON array of items, unmetered and with no stream records.
+    pub async fn preload(&self, table: &'static str, items: Vec<u8>) -> Result<()> {
+        self.blocking(move |engine| {
+            let items = serde_json::from_slice(&items)?;
+            engine.database.lock().import_items(table, items, Default::default())?;
+            Ok(())
+        })
+        .await
+    }
+
     /// Up to `limit` of a table's stream records, as Lambda would deliver them.
     pub async fn records(
         &self,

@@ -1,0 +1,37 @@
+//! What a benchmark does to a stack from inside its process.
+
+use anyhow::{Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+use teahouse_store::Seed;
+
+use super::{Stack, meter::Meter};
+
+impl Stack {
+    /// Stores rows with no stream records, and so with no events.
+    pub(crate) async fn preload(&self, seed: Seed) -> Result<()> {
+        for (table, items) in [("FactsTable", seed.facts), ("ViewsTable", seed.views)] {
+            self.cloud.dynamo.preload(table, serde_json::to_vec(&items)?).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn drain(&self) -> Result<()> {
+        self.cloud.activity.drain().await;
+        let dead_letters = self.cloud.data.read(|state| state.dead_letters.len());
+        ensure!(dead_letters == 0, "{dead_letters} messages were dead-lettered");
+        Ok(())
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.cloud.clock.now()
+    }
+
+    /// Unlike `PUT /_local/clock`, it does not scan the tables for expired rows.
+    pub(crate) async fn skip(&self, time: SignedDuration) -> Result<()> {
+        self.cloud.clock.set(self.now().checked_add(time)?, &self.cloud.data).await
+    }
+
+    pub(crate) fn meter(&self) -> &Meter {
+        &self.cloud.meter
+    }
+}
