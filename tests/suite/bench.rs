@@ -17,7 +17,7 @@ async fn the_timeline_benchmark_counts_the_writes_that_its_graph_calls_for() {
         bench(graph.as_bytes(), &["--active", "100", "--push-max-followers", "4"]).await;
     assert!(succeeded && report.starts_with("5 accounts, 6 follows, 5 posts"), "{report}");
     let inbox_writes = |name: &str| {
-        let row = report.lines().find(|line| line.contains(name)).unwrap();
+        let row = report.lines().find(|line| line.starts_with(&format!("| {name}"))).unwrap();
         row.split('|').nth(3).unwrap().trim()
     };
     assert_eq!(["pure push", "pure pull", "hybrid"].map(inbox_writes), ["6", "0", "2"]);

@@ -59,9 +59,9 @@ async fn accepting_a_write() {
     let site = slow_site().await;
     site.add_section("tea").await;
     let users = regulars(&site, 3).await;
-    let post = users[0].write("t").await;
+    let post = site.user("author").write("t").await;
     site.drain().await;
-    let parent = users[0].comment(&post, None, "t").await;
+    let parent = site.user("other").comment(&post, None, "t").await;
     let (thread, like) =
         (format!("/v1/posts/{post}/comments"), format!("/v1/comments/{parent}/like"));
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     budgets::{regulars, round_trips, slow_site, within},
-    support::{Site, inbox_writes},
+    support::{Site, audience, inbox_writes},
 };
 
 async fn publishing(site: &Site, author: &str) -> Value {
@@ -18,52 +18,47 @@ async fn publishing(site: &Site, author: &str) -> Value {
 async fn publishing_a_post() {
     let site = Site::start().await;
     site.add_section("tea").await;
-    regulars(&site, 300).await;
-    let audience =
-        |author: &'static str, size| (0..size).map(move |n| (format!("regular{n}"), author));
-    let audiences = [audience("pushed", 500), audience("pulled", 501), audience("star", 1_100)];
-    site.import_follows(audiences.into_iter().flatten()).await;
+    let audiences = [audience("pushed", 500), audience("pulled", 501), audience("star", 5_000)];
+    site.preload_follows(500, audiences.into_iter().flatten()).await;
 
     let pushed = publishing(&site, "pushed").await;
-    assert_eq!(inbox_writes(&pushed), 300.0);
-    within("pushed post, write units", &pushed["write_units"], 1, 14.0 + 300.0);
+    assert_eq!(inbox_writes(&pushed), 500.0);
+    within("pushed post, write units", &pushed["write_units"], 1, 14.0 + 500.0);
     let (pulled, star) = (publishing(&site, "pulled").await, publishing(&site, "star").await);
     within("pulled post, write units", &pulled["write_units"], 1, 14.0);
     for unit in ["write_units", "read_units", "dynamodb_calls"] {
         assert_eq!(pulled[unit], star[unit], "{unit}");
     }
+
+    let site = Site::start().await;
+    site.add_section("tea").await;
     site.set_timeline(json!({ "push_max_followers": 0 })).await;
     within("first post in pure pull", &publishing(&site, "new").await["write_units"], 1, 14.0);
 }
 
-/// The reader follows `ordinary` accounts and `pulled` ones, each with one post.
+/// The reader follows `ordinary` accounts and `pulled` ones. There are 30 posts, by as many
+/// authors as can be, and one more for each pulled account.
 async fn furnish(site: &Site, reader: &str, ordinary: usize, pulled: usize) {
-    site.set_timeline(json!({ "push_max_followers": 1 })).await;
-    site.user(reader).get("/v1/me").await.ok();
-    let authors: Vec<_> = (0..ordinary + pulled).map(|n| format!("{reader}'s {n}")).collect();
-    site.import_follows(authors.iter().map(|author| (reader, author))).await;
-    site.import_follows(authors[..pulled].iter().map(|author| ("another", author))).await;
+    let authors: Vec<_> = (0..ordinary + pulled).map(|n| format!("author{n}")).collect();
+    let own = authors.iter().map(|author| (reader.to_owned(), author.clone()));
+    let others = authors[..pulled].iter().map(|author| ("another".to_owned(), author.clone()));
+    site.preload_follows(1, own.chain(others)).await;
     let now = site.now().await;
-    let posts = authors.iter().cycle().zip(0..(ordinary + pulled).max(30) as i64);
+    let posts = authors.iter().cycle().zip(0..30 + pulled as i64);
     site.import_posts(posts.map(|(author, n)| (author, now - SignedDuration::from_mins(n)))).await;
     site.catch_up().await;
 }
 
 #[tokio::test]
 async fn a_page_with_nothing_cached() {
-    let site = Site::start().await;
-    for (reader, ordinary, pulled) in [("few", 10, 0), ("many", 400, 0), ("fan", 30, 200)] {
-        furnish(&site, reader, ordinary, pulled).await;
-        let caller = site.user(reader);
+    for (ordinary, pulled) in [(10, 0), (10_000, 0), (30, 200)] {
+        let site = Site::start().await;
+        furnish(&site, "reader", ordinary, pulled).await;
+        let reader = site.user("reader");
         let page =
-            async || assert_eq!(caller.get("/v1/timeline").await.ok()["items"][19]["text"], "t");
-        let cold = site.metered(page()).await;
-        within(
-            &format!("page of `{reader}`, read units"),
-            &cold["read_units"],
-            1,
-            65.0 + 0.5 * pulled as f64,
-        );
+            async { assert_eq!(reader.get("/v1/timeline").await.ok()["items"][19]["text"], "t") };
+        let what = format!("page of {ordinary} ordinary and {pulled} pulled, read units");
+        within(&what, &site.metered(page).await["read_units"], 1, 65.0 + 0.5 * pulled as f64);
     }
 }
 

@@ -12,8 +12,6 @@ use crate::support::{Site, id};
 type User = &'static str;
 
 const USERS: [User; 5] = ["a", "b", "c", "d", "e"];
-/// These follow too many accounts to be pulled whole, so a lost delivery shows.
-const WIDE_READERS: [User; 3] = ["a", "b", "c"];
 
 #[derive(Default)]
 struct Model {
@@ -44,12 +42,15 @@ struct History {
     dice: Rng,
     model: Model,
     seed: u64,
+    /// These follow too many accounts to be pulled whole, so a lost delivery shows.
+    wide_readers: &'static [User],
+    thresholds: [u64; 4],
 }
 
 impl History {
     /// Nothing is drained between actions, so their events race with each other and the clock.
     async fn act(&mut self) {
-        let Self { site, dice, model, .. } = self;
+        let Self { site, dice, model, thresholds, .. } = self;
         let user = dice.choice(USERS).unwrap();
         let others: Vec<User> = USERS.into_iter().filter(|other| *other != user).collect();
         let (other, caller) = (dice.choice(others).unwrap(), site.user(user));
@@ -101,8 +102,7 @@ impl History {
                 }
             }
             81..88 => {
-                site.set_timeline(json!({ "push_max_followers": dice.choice([1, 2, 3, 500]) }))
-                    .await
+                site.set_timeline(json!({ "push_max_followers": dice.choice(*thresholds) })).await
             }
             88..91 => site.set_timeline(json!({ "inactive_days": dice.choice([1, 5, 30]) })).await,
             _ => site.skip(days(dice.choice([1, 3, 8, 40]).unwrap())).await,
@@ -110,8 +110,8 @@ impl History {
     }
 
     async fn check(&mut self, reader: User) {
-        let Self { site, dice, model, seed } = self;
-        let (caller, is_wide) = (site.user(reader), WIDE_READERS.contains(&reader));
+        let Self { site, dice, model, seed, wide_readers, .. } = self;
+        let (caller, is_wide) = (site.user(reader), wide_readers.contains(&reader));
         let limit = dice.choice([3, 20, 100]).unwrap();
         site.catch_up().await;
         let (on_return, _) = caller.timeline(&format!("limit={limit}")).await;
@@ -150,11 +150,23 @@ impl History {
 
 async fn play(seed: u64) {
     let site = Site::with(|options| options.faults = Some(seed)).await;
-    for reader in WIDE_READERS {
+    // Pure pull would list the wide readers' silent accounts too, which is slow and shows nothing.
+    let (wide_readers, thresholds) = match seed % 3 {
+        0 => (&USERS[..0], [0, 1, 2, 500]),
+        _ => (&USERS[..3], [1, 2, 3, 500]),
+    };
+    for reader in wide_readers {
         site.follow_a_crowd(reader).await;
     }
     site.drain().await;
-    let mut history = History { site, dice: Rng::with_seed(seed), model: Model::default(), seed };
+    let mut history = History {
+        site,
+        dice: Rng::with_seed(seed),
+        model: Model::default(),
+        seed,
+        wide_readers,
+        thresholds,
+    };
     for _ in 0..10 {
         for _ in 0..20 {
             history.act().await;
@@ -162,9 +174,6 @@ async fn play(seed: u64) {
         // A check is a visit, so checking everyone would leave no one absent.
         let reader = history.dice.choice(USERS).unwrap();
         history.check(reader).await;
-        if history.dice.u8(..10) == 0 {
-            history.site.set_timeline(json!({ "push_max_followers": 0 })).await;
-        }
     }
     for reader in USERS {
         history.check(reader).await;

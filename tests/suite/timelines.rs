@@ -4,7 +4,7 @@ use teahouse_domain::time::days;
 
 use crate::{
     budgets::regulars,
-    support::{Site, ids, inbox_writes},
+    support::{Site, audience, ids, inbox_writes},
 };
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
@@ -33,14 +33,20 @@ async fn crossing_the_threshold_either_way_loses_and_repeats_nothing() {
     let site = Site::start().await;
     site.set_timeline(json!({ "push_max_followers": 2 })).await;
     let (fans, author) = (regulars(&site, 3).await, site.user("author"));
-    // These two have only their inbox and pull list to go by.
-    site.follow_a_crowd("regular0").await;
-    site.follow_a_crowd("regular2").await;
-    let mut posts = Vec::new();
+    // A page that the inbox and the pull list can fill consults nothing else.
+    let newest = async |fan: usize, count: usize| {
+        let page = fans[fan].get(&format!("/v1/timeline?limit={count}")).await.ok();
+        ids(page["items"].as_array().unwrap())
+    };
+    // An older post of the fan's own fills it if one of the author's is missing.
+    let site_start = site.now().await;
+    let own = site.import_posts([0, 2].map(|n| (format!("regular{n}"), site_start))).await;
+    let mut posts = vec![own[0].clone()];
     let mut post = async |expected_writes: f64| {
         let meter = site.metered(async { posts.insert(0, author.write("t").await) }).await;
         assert_eq!(inbox_writes(&meter), expected_writes);
         site.catch_up().await;
+        assert_eq!(newest(0, posts.len() - 1).await, posts[..posts.len() - 1]);
         assert_eq!(fans[0].timeline("limit=2").await.0, posts);
         posts.clone()
     };
@@ -55,7 +61,7 @@ async fn crossing_the_threshold_either_way_loses_and_repeats_nothing() {
     post(0.0).await;
     site.set_timeline(json!({ "push_max_followers": 1_000_000 })).await;
     let posts = post(2.0).await;
-    assert_eq!(fans[2].timeline("").await.0, posts);
+    assert_eq!(newest(2, 5).await, posts[..5]);
 }
 
 #[tokio::test]
@@ -84,21 +90,39 @@ async fn an_author_who_is_pushed_again_leaves_pull_lists_with_the_last_unpushed_
 }
 
 #[tokio::test]
-async fn a_large_audience_is_listed_and_delivered_to_in_pages_under_faults() {
+async fn every_follower_of_a_large_audience_is_written_to_once() {
+    let site = Site::start().await;
+    // Each size is at the edge of a page or of a stride.
+    let sizes = [250, 251, 5_001];
+    let authors = sizes.map(|size| size.to_string());
+    site.preload_follows(
+        10_000,
+        authors.iter().zip(sizes).flat_map(|(name, size)| audience(name, size)),
+    )
+    .await;
+    for (author, size) in authors.iter().zip(sizes) {
+        let meter = site.metered(site.user(author).write("t")).await;
+        assert_eq!(inbox_writes(&meter), size as f64);
+        assert!(meter["hottest_key_write_units"].as_f64().unwrap() < 10.0);
+    }
+}
+
+#[tokio::test]
+async fn a_large_audience_is_delivered_to_and_listed_in_pages_under_faults() {
     const FANS: usize = 620;
     let site = Site::with(|options| options.faults = Some(7)).await;
-    site.set_timeline(json!({ "push_max_followers": FANS })).await;
-    let fans = regulars(&site, FANS).await;
-    site.import_follows((0..FANS).map(|n| (format!("regular{n}"), "star"))).await;
-    let pushing = site.metered(site.user("star").write("pushed")).await;
-    assert!(inbox_writes(&pushing) >= FANS as f64);
-
+    site.preload_follows(FANS, audience("star", FANS)).await;
+    assert!(inbox_writes(&site.metered(site.user("star").write("pushed")).await) >= FANS as f64);
     let listing = site.metered(site.set_timeline(json!({ "push_max_followers": 500 }))).await;
     assert!(listing["write_units_by_kind"]["ViewsTable pull"].as_f64().unwrap() >= FANS as f64);
     assert_eq!(inbox_writes(&site.metered(site.user("star").write("pulled")).await), 0.0);
-    // Two posts fill the page from the inbox and the pull list, so nothing else is consulted.
-    for fan in fans.iter().step_by(7) {
-        assert_eq!(fan.get("/v1/timeline?limit=2").await.ok()["items"][1]["text"], "pushed");
+
+    // A poll stays above the inbox's floor, so it cannot fall back on the follows.
+    for fan in (0..FANS).step_by(7).map(|n| site.user(&format!("fan{n}"))) {
+        let page = fan.get("/v1/timeline?since=2030-06-10T00:00:00Z").await.ok();
+        let texts: Vec<_> =
+            page["items"].as_array().unwrap().iter().map(|it| &it["text"]).collect();
+        assert_eq!(texts, ["pulled", "pushed"]);
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a benchmark does to a stack from inside its process.
+//! What a benchmark or a test does to a stack from inside its process.
 
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
@@ -8,7 +8,7 @@ use super::{Stack, meter::Meter};
 
 impl Stack {
     /// Stores rows with no stream records, and so with no events.
-    pub(crate) async fn preload(&self, seed: Seed) -> Result<()> {
+    pub async fn preload(&self, seed: Seed) -> Result<()> {
         for (table, items) in [("FactsTable", seed.facts), ("ViewsTable", seed.views)] {
             self.cloud.dynamo.preload(table, serde_json::to_vec(&items)?).await?;
         }

@@ -2,6 +2,7 @@
 
 mod caller;
 mod command;
+mod preload;
 mod site;
 
 use serde_json::Value;
@@ -9,6 +10,7 @@ use serde_json::Value;
 pub use self::{
     caller::{Caller, Reply},
     command::{Server, teahouse},
+    preload::audience,
     site::{Site, hs256},
 };
 

@@ -166,7 +166,7 @@ impl Site {
 
     /// Makes `reader` follow too many accounts for their timeline to be pulled whole.
     pub async fn follow_a_crowd(&self, reader: &str) {
-        self.import_follows((0..201).map(|n| (reader, format!("_silent{n}")))).await;
+        self.import_follows((0..201).map(|n| (reader, format!("_silent {n} for {reader}")))).await;
     }
 
     /// What `work` and everything that it sets off use.
