@@ -10,7 +10,7 @@ use teahouse_domain::{ids::UserId, roles::Role};
 use crate::{
     bench, demo, import,
     local::{DEVELOPMENT_SECRET, Options, Stack},
-    openapi,
+    openapi, output,
 };
 
 /// A community back end: timelines, hot feeds, comments and points.
@@ -74,7 +74,7 @@ async fn run(command: Command) -> Result<()> {
         }
         Command::Token(TokenOptions { user, roles, jwt_secret, expires_in }) => {
             let expires = Timestamp::now().checked_add(expires_in)?;
-            println!("{}", teahouse_api::auth::sign(&jwt_secret, &user, &roles, expires)?);
+            output::print(teahouse_api::auth::sign(&jwt_secret, &user, &roles, expires)? + "\n")?;
         }
         Command::Import(source) => import::run(*source).await?,
         Command::Bench(benchmark) => {
@@ -84,7 +84,7 @@ async fn run(command: Command) -> Result<()> {
                 outcome = stop_requested() => outcome.context("waiting for a signal").and(Err(anyhow!("stopped")))?,
             }
         }
-        Command::Openapi => print!("{}", openapi::document()?),
+        Command::Openapi => output::print(openapi::document()?)?,
     }
     Ok(())
 }

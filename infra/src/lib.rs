@@ -8,3 +8,4 @@ mod functions;
 mod import;
 pub mod local;
 pub mod openapi;
+mod output;

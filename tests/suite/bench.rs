@@ -11,8 +11,7 @@ async fn bench(graph: &[u8], flags: &[&str]) -> (bool, String) {
 #[tokio::test]
 async fn the_timeline_benchmark_counts_the_writes_that_its_graph_calls_for() {
     // Account 9 has four followers and the wide reader, which is above the threshold.
-    let graph =
-        "\u{FEFF}# from\tto\r\n1\t9\r\n2 9\r\n3,9\r\n\r\n4\t9\r\n1\t2\r\n9\t2\r\n9\t2\r\n3\t3\r\n";
+    let graph = "\u{FEFF}\"# from\"\tto\r\n1\t9\r\n2 9\r\n3,9\r\n\r\n4\t9\r\n1\t2\r\n9\t2\r\n9\t2\r\n3\t3\r\n";
     let (succeeded, report) =
         bench(graph.as_bytes(), &["--active", "100", "--push-max-followers", "4"]).await;
     assert!(succeeded && report.starts_with("5 accounts, 6 follows, 5 posts"), "{report}");
@@ -29,6 +28,7 @@ async fn a_graph_that_cannot_be_read_is_refused_with_its_line_and_cause() {
         (&b"follower,followed\n1,2\n"[..], "line 1: expected two whole numbers"),
         (b"1 2\n1 2 3\n", "line 2: expected two whole numbers"),
         (b"\xFF\xFE1\0 \x002\0", "line 1: stream did not contain valid UTF-8"),
+        (b"# old Mac\r1 2\r", "line 1: lines end in a bare CR"),
         (b"# nothing\n7 7\n", "has no follows"),
     ] {
         let (succeeded, message) = bench(graph, &[]).await;

@@ -114,3 +114,10 @@ async fn a_bad_flag_names_its_cause() {
         assert!(!output.status.success() && message.contains(cause), "{message}");
     }
 }
+
+#[tokio::test]
+async fn a_reader_that_stops_early_is_no_error() {
+    let mut child = teahouse(&["openapi"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().await.unwrap().success());
+}

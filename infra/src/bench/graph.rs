@@ -21,10 +21,11 @@ impl Graph {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        let bytes: Box<dyn Read> = match path.extension().is_some_and(|it| it == "gz") {
-            true => Box::new(MultiGzDecoder::new(file)),
-            false => Box::new(file),
-        };
+        let bytes: Box<dyn Read> =
+            match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz")) {
+                true => Box::new(MultiGzDecoder::new(file)),
+                false => Box::new(file),
+            };
         let mut edges = BTreeSet::new();
         for (line, number) in BufReader::new(bytes).lines().zip(1_u64..) {
             let edge = line.map_err(anyhow::Error::from).and_then(|line| edge_in(&line));
@@ -52,7 +53,8 @@ impl Graph {
 
 fn edge_in(line: &str) -> Result<Option<(u64, u64)>> {
     let line = line.trim_start_matches('\u{FEFF}').trim();
-    if line.starts_with('#') {
+    ensure!(!line.contains('\r'), "lines end in a bare CR; save the file with LF or CRLF");
+    if line.trim_start_matches('"').starts_with('#') {
         return Ok(None);
     }
     let fields = line.split(|c: char| c.is_whitespace() || ",;\"".contains(c));

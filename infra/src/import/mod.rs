@@ -14,7 +14,7 @@ use url::Url;
 
 use self::stackexchange::{Dump, Site};
 pub use self::upload::{Flags, Upload};
-use crate::client::Client;
+use crate::{client::Client, output};
 
 #[derive(clap::Subcommand)]
 pub enum Source {
@@ -60,7 +60,7 @@ pub async fn run(source: Source) -> Result<()> {
     let mut upload = Upload::new(client, target.flags);
     let outcome = dump.send(&target.section, &mut upload, &progress).await;
     progress.finish_and_clear();
-    print!("{}", upload.summary());
+    output::print(upload.summary())?;
     outcome?;
     let refused = upload.summary().refused();
     ensure!(refused == 0, "{refused} refused; the rest is stored. Mend the cause and import again");

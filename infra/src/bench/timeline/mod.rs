@@ -12,6 +12,7 @@ use teahouse_domain::timeline::TimelineSettings;
 
 use self::{plan::Plan, trial::Scenario};
 use super::graph::Graph;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -44,7 +45,7 @@ fn positive() -> RangedU64ValueParser<usize> {
 
 pub async fn run(options: &Options) -> Result<()> {
     let plan = Plan::new(Graph::read(&options.graph)?, options)?;
-    println!("{plan}\n");
+    output::print(format!("{plan}\n\n"))?;
     let pure =
         [("pure push", u64::MAX), ("pure pull", 0)].map(|(name, threshold)| (name, threshold, 100));
     let hybrid =
@@ -54,6 +55,5 @@ pub async fn run(options: &Options) -> Result<()> {
         outcomes
             .push(trial::run(&plan, Scenario { name, push_max_followers, active_percent }).await?);
     }
-    report::print(&outcomes, &plan);
-    Ok(())
+    Ok(output::print(report::render(&outcomes, &plan))?)
 }

@@ -1,4 +1,4 @@
-//! Prints the trials side by side, as Markdown tables.
+//! Sets the trials side by side, as Markdown tables.
 
 use super::{
     plan::Plan,
@@ -26,26 +26,27 @@ fn table<const N: usize>(
     headings: [&str; N],
     outcomes: &[Outcome],
     cells: impl Fn(&Outcome) -> [String; N],
-) {
-    println!("{title}\n\n| Delivery  | Active | {} |", headings.join(" | "));
+) -> String {
     let rules = headings.map(|heading| format!("{}:", "-".repeat(heading.len() + 1)));
-    println!("|-----------|-------:|{}|", rules.join("|"));
+    let mut text = format!("{title}\n\n| Delivery  | Active | {} |\n", headings.join(" | "));
+    text += &format!("|-----------|-------:|{}|\n", rules.join("|"));
     for outcome in outcomes {
-        print!("| {:9} | {:5}% |", outcome.scenario.name, outcome.scenario.active_percent);
+        text +=
+            &format!("| {:9} | {:5}% |", outcome.scenario.name, outcome.scenario.active_percent);
         for (cell, heading) in cells(outcome).iter().zip(headings) {
-            print!(" {cell:>width$} |", width = heading.len());
+            text += &format!(" {cell:>width$} |", width = heading.len());
         }
-        println!();
+        text += "\n";
     }
-    println!();
+    text + "\n"
 }
 
 /// `outcomes` begin with pure push and pure pull.
-pub fn print(outcomes: &[Outcome], plan: &Plan) {
-    let [push, pull, ..] = outcomes else { return };
+pub fn render(outcomes: &[Outcome], plan: &Plan) -> String {
+    let [push, pull, ..] = outcomes else { return String::new() };
     let headings =
         ["Inbox writes", "Of pure push", "Write units", "Read units", "Projected USD", "Seconds"];
-    table("Publishing, in all", headings, outcomes, |it| {
+    let publishing = table("Publishing, in all", headings, outcomes, |it| {
         [
             format!("{:.0}", it.inbox_writes),
             format!("{:.1}%", 100.0 * it.inbox_writes / push.inbox_writes.max(1.0)),
@@ -57,16 +58,17 @@ pub fn print(outcomes: &[Outcome], plan: &Plan) {
     });
 
     let title = format!("The first page of {} readers, nothing cached", plan.readers().count());
-    table(&title, ["Median ms", "99th percentile ms", "Median read units"], outcomes, |it| {
-        [milliseconds(&it.pages, 50), milliseconds(&it.pages, 99), read_units(&it.pages)]
-            .map(|value| format!("{value:.1}"))
-    });
+    let pages =
+        table(&title, ["Median ms", "99th percentile ms", "Median read units"], outcomes, |it| {
+            [milliseconds(&it.pages, 50), milliseconds(&it.pages, 99), read_units(&it.pages)]
+                .map(|value| format!("{value:.1}"))
+        });
 
     let follows = plan.wide_reader().map_or(0, |reader| reader.following.len());
     let title = format!("The first page of a reader who follows {follows} accounts, medians");
     let headings =
         ["Cold ms", "Times faster than pull", "Cold read units", "Warm ms", "Warm read units"];
-    table(&title, headings, outcomes, |it| {
+    let wide_pages = table(&title, headings, outcomes, |it| {
         let (cold, warm) = (&it.wide_pages, &it.warm_wide_pages);
         let speed_up = milliseconds(&pull.wide_pages, 50) / milliseconds(cold, 50);
         [
@@ -78,5 +80,5 @@ pub fn print(outcomes: &[Outcome], plan: &Plan) {
         ]
         .map(|value| format!("{value:.1}"))
     });
-    println!("Every page that was read equals the plain pull answer.");
+    format!("{publishing}{pages}{wide_pages}Every page read equals the plain pull answer.\n")
 }
