@@ -49,7 +49,7 @@ struct History {
 
 impl History {
     /// Nothing is drained between actions, so their events race with each other and the clock.
-    async fn act(&mut self) {
+    async fn act(&mut self, time_passes: bool) {
         let Self { site, dice, model, thresholds, .. } = self;
         let user = dice.choice(USERS).unwrap();
         let others: Vec<User> = USERS.into_iter().filter(|other| *other != user).collect();
@@ -105,7 +105,8 @@ impl History {
                 site.set_timeline(json!({ "push_max_followers": dice.choice(*thresholds) })).await
             }
             88..91 => site.set_timeline(json!({ "inactive_days": dice.choice([1, 5, 30]) })).await,
-            _ => site.skip(days(dice.choice([1, 3, 8, 40]).unwrap())).await,
+            _ if time_passes => site.skip(days(dice.choice([1, 3, 8, 40]).unwrap())).await,
+            _ => {}
         }
     }
 
@@ -153,6 +154,7 @@ async fn play(seed: u64) {
     // Pure pull would list the wide readers' silent accounts too, which is slow and shows nothing.
     let (wide_readers, thresholds) = match seed % 3 {
         0 => (&USERS[..0], [0, 1, 2, 500]),
+        1 => (&USERS[..3], [3, 4, 500, 500]),
         _ => (&USERS[..3], [1, 2, 3, 500]),
     };
     for reader in wide_readers {
@@ -167,13 +169,17 @@ async fn play(seed: u64) {
         wide_readers,
         thresholds,
     };
-    for _ in 0..10 {
-        for _ in 0..20 {
-            history.act().await;
+    for round in 0..8 {
+        // A rebuild would mend what the round before it lost, so calm rounds come between.
+        for _ in 0..22 {
+            history.act(round % 4 >= 2).await;
         }
         // A check is a visit, so checking everyone would leave no one absent.
-        let reader = history.dice.choice(USERS).unwrap();
-        history.check(reader).await;
+        let follows = history.model.follows.iter();
+        let last_follower = follows.max_by_key(|(_, since)| **since).map(|((user, _), _)| *user);
+        for reader in BTreeSet::from_iter([history.dice.choice(USERS), last_follower]) {
+            history.check(reader.unwrap_or("a")).await;
+        }
     }
     for reader in USERS {
         history.check(reader).await;
