@@ -1,11 +1,10 @@
 """Give Stream-Framework on Redis the work of `teahouse bench timeline`.
 
-Usage: python bench/stream_framework_timeline.py GRAPH
-
 It needs `redis-server` on the PATH, and starts one of its own. docs/benchmarks.md says how to
 install the library. Fan-out tasks run in this process, with no broker, which favours it.
 """
 
+import argparse
 import gzip
 import random
 import socket
@@ -88,13 +87,15 @@ def own_redis() -> Iterator[Any]:
             server.terminate()
 
 
-def measure(followers: Edges, server: Any) -> None:
+def measure(followers: Edges, posts: int | None, server: Any) -> None:
     Timelines.followers = followers
-    dice, authors = random.Random(1), sorted(followers)
-    dice.shuffle(authors)
-    print(f"{len(authors)} accounts, {sum(map(len, followers.values()))} follows")
-    wide_reader = max(authors) + 1
-    famous = sorted(authors, key=lambda author: (-len(followers[author]), author))[:WIDE_FOLLOWS]
+    dice, accounts = random.Random(1), sorted(followers)
+    dice.shuffle(accounts)
+    authors = accounts[:posts]
+    follows = sum(map(len, followers.values()))
+    print(f"{len(accounts)} accounts, {follows} follows, {len(authors)} posts")
+    wide_reader = max(accounts) + 1
+    famous = sorted(accounts, key=lambda author: (-len(followers[author]), author))[:WIDE_FOLLOWS]
     for author in famous:
         followers[author].add(wide_reader)
 
@@ -105,7 +106,8 @@ def measure(followers: Edges, server: Any) -> None:
         timelines.add_user_activity(author, post)
     seconds = time.perf_counter() - started
     additions = server.info("commandstats")["cmdstat_zadd"]["calls"]
-    print(f"inbox writes: {additions - len(authors) - len(famous)} in {seconds:.1f} s")
+    to_wide_reader = len(set(famous).intersection(authors))
+    print(f"inbox writes: {additions - len(authors) - to_wide_reader} in {seconds:.1f} s")
     print(f"Redis memory: {server.info('memory')['used_memory'] / 1e6:.0f} MB")
 
     expected: dict[int, list[int]] = defaultdict(list)
@@ -121,7 +123,7 @@ def measure(followers: Edges, server: Any) -> None:
             sys.exit(f"the timeline of {reader} differs from the plain pull answer")
         return elapsed * 1e3
 
-    readers = sorted(authors, key=lambda reader: len(expected[reader]) < PAGE)[:READERS]
+    readers = sorted(accounts, key=lambda reader: len(expected[reader]) < PAGE)[:READERS]
     times = [first_page_ms(reader) for reader in readers]
     slow = statistics.quantiles(times, n=100, method="inclusive")[-1]
     print(f"first page: median {statistics.median(times):.2f} ms, 99th percentile {slow:.2f} ms")
@@ -130,14 +132,18 @@ def measure(followers: Edges, server: Any) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    followers = read_followers(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graph", type=Path, help="lines of `follower followed`, plain or .gz")
+    parser.add_argument("--posts", type=int, help="let only this many accounts post")
+    options = parser.parse_args()
+    if options.posts is not None and options.posts < 1:
+        parser.error("--posts must be at least 1")
+    followers = read_followers(options.graph)
     tasks = Celery(broker="memory://")
     tasks.conf.update(task_always_eager=True, task_eager_propagates=True, task_serializer="pickle")
     tasks.conf.update(accept_content=["pickle"])
     with own_redis() as server:
-        measure(followers, server)
+        measure(followers, options.posts, server)
 
 
 if __name__ == "__main__":
