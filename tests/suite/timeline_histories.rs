@@ -143,7 +143,10 @@ impl History {
         let polled = caller.poll(&mut since, limit).await;
         for (time, post, author) in expected {
             let was_followed = author == reader || model.follows[&(reader, author)] < polled_at;
-            assert!(time < polled_at || !was_followed || polled.contains(post), "{context}: poll");
+            assert!(
+                time < polled_at || !was_followed || polled.contains(post),
+                "{context}: a poll from {polled_at} to {now} by {limit} missed {author} at {time}"
+            );
         }
         model.polls.insert(reader, (since, site.now().await));
     }

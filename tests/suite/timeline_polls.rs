@@ -1,5 +1,6 @@
 use jiff::SignedDuration;
 use serde_json::json;
+use teahouse_domain::time::days;
 
 use crate::support::{Site, encoded, id, ids, repository};
 
@@ -25,11 +26,11 @@ async fn a_poll_gives_each_new_post_once_whether_pushed_or_pulled() {
     }
 }
 
-/// Imports a post of five hours ago, and then announces it as if it were live and just approved.
-async fn publish_late(site: &Site, author: &str) -> String {
+/// Imports a post of this age, and then announces it as if it were live and just approved.
+async fn publish_late(site: &Site, author: &str, age: SignedDuration) -> String {
     let stack = site.stack.as_ref().unwrap();
     let sample = std::fs::read_to_string(repository().join("events/fan-out.post.json")).unwrap();
-    let written = site.now().await - SignedDuration::from_hours(5);
+    let written = site.now().await - age;
     let post = site.import_posts([(author, written)]).await.remove(0);
     site.drain().await;
     let event = sample
@@ -53,7 +54,7 @@ async fn a_late_approval_reaches_a_poll_and_keeps_its_place_in_the_timeline() {
 
         let now = site.now().await;
         let history = site.import_posts([("author", now - SignedDuration::from_hours(9))]).await;
-        let late = publish_late(&site, "author").await;
+        let late = publish_late(&site, "author", SignedDuration::from_hours(5)).await;
         site.catch_up().await;
         assert_eq!(reader.poll(&mut since, 20).await, std::slice::from_ref(&late));
         assert!(reader.poll(&mut since, 20).await.is_empty());
@@ -63,6 +64,43 @@ async fn a_late_approval_reaches_a_poll_and_keeps_its_place_in_the_timeline() {
 
         site.skip(SignedDuration::from_hours(24 * 100)).await;
         assert_eq!(reader.poll(&mut encoded(&now.to_string()), 20).await, [late]);
+    }
+}
+
+/// A reader of too many accounts to pull, who polls 20 days after an old post was approved.
+async fn polled_after_approval(age: i64, inactive_days: u32, push_max_followers: [u32; 2]) -> bool {
+    let site = Site::start().await;
+    let [at_approval, afterwards] = push_max_followers;
+    site.set_timeline(json!({ "inactive_days": inactive_days, "push_max_followers": at_approval }))
+        .await;
+    let (reader, mut since) = (site.user("reader"), String::new());
+    site.follow_a_crowd("reader").await;
+    reader.follow("author").await;
+    site.catch_up().await;
+    reader.poll(&mut since, 20).await;
+
+    site.skip(days(3)).await;
+    let late = publish_late(&site, "author", days(age)).await;
+    site.catch_up().await;
+    site.set_timeline(json!({ "push_max_followers": afterwards })).await;
+    site.catch_up().await;
+    site.skip(days(20)).await;
+    reader.get("/v1/timeline").await.ok();
+    site.catch_up().await;
+    reader.poll(&mut since, 20).await == [late]
+}
+
+#[tokio::test]
+async fn a_late_approval_is_kept_for_polls_however_old_the_post() {
+    assert!(polled_after_approval(80, 30, [500, 500]).await, "the post left the inbox");
+    assert!(polled_after_approval(100, 30, [500, 500]).await, "the post was never in it");
+    assert!(polled_after_approval(100, 30, [0, 500]).await, "its author is pushed again");
+}
+
+#[tokio::test]
+async fn a_late_approval_reaches_the_poll_of_a_reader_who_was_away() {
+    for age in [10, 100] {
+        assert!(polled_after_approval(age, 1, [500, 500]).await, "a post of {age} days");
     }
 }
 

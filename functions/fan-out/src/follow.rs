@@ -8,7 +8,7 @@ use teahouse_domain::{
     tie::FollowHead,
     timeline::{BACKFILL_POSTS, Place},
 };
-use teahouse_store::{Listing, Read};
+use teahouse_store::{Listing, Placed, Read};
 
 use crate::Work;
 
@@ -35,7 +35,8 @@ impl Work<'_> {
             return Ok(());
         }
         let window = Place::start_of_window(self.now());
-        let mut posts = self.newest_posts(author, window, BACKFILL_POSTS + 1).await?;
+        let mut posts =
+            self.newest_entries(Listing::posts_of(author), window, BACKFILL_POSTS + 1).await?;
         if posts.len() > BACKFILL_POSTS {
             posts.truncate(BACKFILL_POSTS);
             self.raise_floor(reader, posts.last()).await?;
@@ -43,35 +44,31 @@ impl Work<'_> {
         Ok(self.store.restore(reader, &posts, self.now()).await?)
     }
 
-    /// Up to `count` of an author's posts from `floor` up, newest first.
-    pub async fn newest_posts(
+    /// Up to `count` of an outbox's entries from `floor` up, newest first.
+    pub async fn newest_entries(
         &self,
-        author: &UserId,
+        outbox: Listing<Placed>,
         floor: Place,
         count: usize,
-    ) -> Result<Vec<(Place, UserId)>> {
-        let (outbox, floor) = (Listing::places_of(author), floor.into());
+    ) -> Result<Vec<Placed>> {
+        let floor = floor.into();
         // Most authors have few posts above the floor, and 25 entries cost what one does.
-        let (mut posts, mut after, mut limit) = (Vec::new(), None, 25);
-        while posts.len() < count {
+        let (mut entries, mut after, mut limit) = (Vec::new(), None, 25);
+        while entries.len() < count {
             let slice = self.store.list(&outbox, after.as_ref(), limit).await?.down_to(&floor);
-            posts.extend(slice.entries.into_iter().map(|entry| (entry.value, author.clone())));
+            entries.extend(slice.values());
             (after, limit) = (slice.resume_after, BACKFILL_POSTS);
             if after.is_none() {
                 break;
             }
         }
-        posts.truncate(count);
-        Ok(posts)
+        entries.truncate(count);
+        Ok(entries)
     }
 
     /// Records that the inbox may lack posts older than `oldest`.
-    pub async fn raise_floor(
-        &self,
-        reader: &UserId,
-        oldest: Option<&(Place, UserId)>,
-    ) -> Result<()> {
-        let (slot, floor) = (self.store.load(reader).await?, oldest.map(|(place, _)| *place));
+    pub async fn raise_floor(&self, reader: &UserId, oldest: Option<&Placed>) -> Result<()> {
+        let (slot, floor) = (self.store.load(reader).await?, oldest.map(|entry| entry.place));
         let raise =
             |account: &mut Account| account.complete_since = account.complete_since.max(floor);
         Ok(self.store.change_account(reader, slot, &self.stamp(), raise).await?)

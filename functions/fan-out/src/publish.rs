@@ -37,9 +37,12 @@ impl Work<'_> {
         if !self.store.mirror(&post.id, |post: &Post| post.content.is_published(), copy).await? {
             return Ok(Vec::new());
         }
-        let delivery = self.steer(&post.author, Some(post.created_at)).await?;
+        // A late post's echo is news, however old the post is.
+        let arrival = self.arrival(post);
+        let newest_entry = if arrival.is_late { arrival.at } else { post.created_at };
+        let delivery = self.steer(&post.author, Some(newest_entry)).await?;
         let (delivery, mut tasks) = self.list_next_page(delivery).await?;
-        if delivery.is_pushed() && post.place() >= Place::start_of_window(self.now()) {
+        if delivery.is_pushed() && newest_entry >= Place::start_of_window(self.now()).0 {
             let everyone = FollowerRange { post: post.clone(), after: None, through: None };
             tasks.extend(self.deliver(everyone).await?);
         }

@@ -12,7 +12,7 @@ use teahouse_domain::{
     ids::UserId,
     timeline::{Place, REBUILD_ENTRIES, TimelineSettings},
 };
-use teahouse_store::{Listing, Position, Read};
+use teahouse_store::{Listing, Placed, Position, Read};
 
 use crate::{Work, message::Task};
 
@@ -27,7 +27,7 @@ pub struct Rebuild {
     returned_at: Option<Timestamp>,
     after: Option<Position>,
     /// Newest first, and one more than is restored, which shows that the cap was met.
-    newest: Vec<(Place, UserId)>,
+    newest: Vec<Placed>,
 }
 
 impl Work<'_> {
@@ -92,19 +92,20 @@ impl Work<'_> {
     /// Takes the most recent authors first, and so never reads those who could add nothing.
     async fn keep_newest(
         &self,
-        newest: &mut Vec<(Place, UserId)>,
+        newest: &mut Vec<Placed>,
         mut authors: Vec<Delivery>,
     ) -> Result<()> {
-        authors.sort_by_key(|delivery| Reverse(delivery.newest_post));
+        authors.sort_by_key(|delivery| Reverse(delivery.newest_entry));
         for wave in authors.chunks(OUTBOXES_AT_ONCE) {
             let window = Place::start_of_window(self.now());
-            let floor = newest.get(REBUILD_ENTRIES).map_or(window, |(place, _)| *place);
+            let floor = newest.get(REBUILD_ENTRIES).map_or(window, |entry| entry.place);
             let mut reads = Vec::new();
-            for delivery in wave.iter().filter(|delivery| delivery.newest_post >= Some(floor.0)) {
-                reads.push(self.newest_posts(&delivery.author, floor, REBUILD_ENTRIES + 1));
+            for delivery in wave.iter().filter(|delivery| delivery.newest_entry >= Some(floor.0)) {
+                let outbox = Listing::posts_and_echoes_of(&delivery.author);
+                reads.push(self.newest_entries(outbox, floor, REBUILD_ENTRIES + 1));
             }
             newest.extend(try_join_all(reads).await?.into_iter().flatten());
-            newest.sort_by_key(|(place, _)| Reverse(*place));
+            newest.sort_by_key(|entry| Reverse(entry.place));
             newest.truncate(REBUILD_ENTRIES + 1);
         }
         Ok(())

@@ -61,7 +61,7 @@ impl Work<'_> {
                 (settings.pulls_author_of(counts.unwrap_or_default().followers), self.stamp());
             let steered = |stored: Option<Delivery>| {
                 let mut delivery = stored.unwrap_or_else(|| Delivery::new(author.clone()));
-                delivery.newest_post = delivery.newest_post.max(post);
+                delivery.newest_entry = delivery.newest_entry.max(post);
                 delivery.steer(pull, stamp.changed_at, &turn);
                 delivery
             };

@@ -18,8 +18,8 @@ use crate::{
 pub struct Delivery {
     pub author: UserId,
     pub mode: Mode,
-    /// The time of the newest post. A post is recorded here before its mode is decided.
-    pub newest_post: Option<Timestamp>,
+    /// The time of the newest post or echo, which is recorded here before its mode is decided.
+    pub newest_entry: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub type Turn = TraceId;
 
 impl Delivery {
     pub fn new(author: UserId) -> Self {
-        Self { author, mode: Mode::Pushed, newest_post: None }
+        Self { author, mode: Mode::Pushed, newest_entry: None }
     }
 
     pub fn is_pushed(&self) -> bool {
@@ -81,7 +81,7 @@ impl Delivery {
             }
             (Mode::Listing { .. }, false) => Mode::Pushed,
             (Mode::Pulled, false) => {
-                let expiry = self.newest_post.map_or(now, |time| shifted(time, INBOX_WINDOW));
+                let expiry = self.newest_entry.map_or(now, |time| shifted(time, INBOX_WINDOW));
                 Mode::Leaving { listed_until: shifted(expiry.max(now), days(1)) }
             }
             _ => return,

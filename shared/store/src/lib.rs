@@ -44,7 +44,7 @@ pub use crate::{
     seed::Seed,
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},
-    timelines::{Arrival, Posting},
+    timelines::{Arrival, Placed, Posting},
 };
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

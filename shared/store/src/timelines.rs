@@ -4,6 +4,7 @@
 //! arrives late also leaves an echo, at the time of its arrival.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use teahouse_domain::{
     ids::{PostId, UserId},
     post::PostHead,
@@ -46,9 +47,21 @@ fn is_echo(item: &Item) -> bool {
     string_at(item, item::TYPE) == Some(ECHO)
 }
 
-fn place(position: &Position, item: Item) -> Result<Option<Place>> {
+/// What an inbox row is made from. An echo's place is at the time of its arrival.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Placed {
+    pub place: Place,
+    pub author: UserId,
+    pub is_echo: bool,
+}
+
+fn placed(position: &Position, item: Item) -> Result<Option<Placed>> {
     let place = position.place().ok_or(StoreError::Malformed(OUTBOX_ENTRY))?;
-    Ok((!is_echo(&item)).then_some(place))
+    Ok(posting(position, item)?.map(|it| Placed { place, author: it.author, is_echo: it.is_echo }))
+}
+
+fn placed_post(position: &Position, item: Item) -> Result<Option<Placed>> {
+    Ok(placed(position, item)?.filter(|entry| !entry.is_echo))
 }
 
 impl Listing<Posting> {
@@ -63,14 +76,19 @@ impl Listing<Posting> {
 
 impl Listing<PostId> {
     pub fn posts_by(author: &UserId) -> Self {
-        let post = |position: &Position, item| Ok(place(position, item)?.map(|Place(_, id)| id));
+        let post =
+            |position: &Position, item| Ok(placed_post(position, item)?.map(|it| it.place.1));
         Self::new(keys::outbox(author), Order::Descending, post).strongly()
     }
 }
 
-impl Listing<Place> {
-    pub fn places_of(author: &UserId) -> Self {
-        Self::new(keys::outbox(author), Order::Descending, place).strongly()
+impl Listing<Placed> {
+    pub fn posts_of(author: &UserId) -> Self {
+        Self::new(keys::outbox(author), Order::Descending, placed_post).strongly()
+    }
+
+    pub fn posts_and_echoes_of(author: &UserId) -> Self {
+        Self::new(keys::outbox(author), Order::Descending, placed).strongly()
     }
 }
 
@@ -82,35 +100,37 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    fn row(self, list: &Partition, kind: &'static str, place: Place) -> Item {
-        let mut row = item::tagged(&list.key(Position::from(place)), kind);
-        if kind == ECHO || !self.is_late {
+    /// The post, and its echo if it is late.
+    fn entries(self, post: &PostHead) -> Vec<Placed> {
+        let entry = |place, is_echo| Placed { place, author: post.author.clone(), is_echo };
+        let echo = self.is_late.then(|| entry(Place(self.at, post.id), true));
+        [entry(post.place(), false)].into_iter().chain(echo).collect()
+    }
+
+    fn row(self, list: &Partition, kind: &'static str, entry: &Placed) -> Item {
+        let kind = if entry.is_echo { ECHO } else { kind };
+        let mut row = item::tagged(&list.key(Position::from(entry.place)), kind);
+        if entry.is_echo || !self.is_late {
             row.insert(ARRIVED_AT.to_owned(), number(self.at.as_microsecond()));
         }
         row
     }
 
-    fn rows(self, list: &Partition, kind: &'static str, post: Place) -> Vec<Item> {
-        let echo = self.is_late.then(|| self.row(list, ECHO, Place(self.at, post.1)));
-        [self.row(list, kind, post)].into_iter().chain(echo).collect()
-    }
-
-    fn inbox_rows(self, reader: &UserId, author: &UserId, post: Place) -> Vec<Item> {
-        let mut rows = self.rows(&keys::inbox(reader), INBOX_ENTRY, post);
+    fn inbox_row(self, reader: &UserId, entry: &Placed) -> Item {
+        let mut row = self.row(&keys::inbox(reader), INBOX_ENTRY, entry);
         // A day more than reads trust, so that no clock's error opens a gap.
-        let expiry = shifted(post.0, INBOX_WINDOW + days(1)).as_second();
-        for row in &mut rows {
-            row.insert(AUTHOR.to_owned(), string(author));
-            row.insert(EXPIRES_AT.to_owned(), number(expiry));
-        }
-        rows
+        let expiry = shifted(entry.place.0, INBOX_WINDOW + days(1)).as_second();
+        row.insert(AUTHOR.to_owned(), string(&entry.author));
+        row.insert(EXPIRES_AT.to_owned(), number(expiry));
+        row
     }
 }
 
 impl Store {
     pub async fn add_to_outbox(&self, post: &PostHead, arrival: Arrival) -> Result<()> {
-        let rows = arrival.rows(&keys::outbox(&post.author), OUTBOX_ENTRY, post.place());
-        self.write_items(Table::Views, rows, Vec::new()).await
+        let (outbox, entries) = (keys::outbox(&post.author), arrival.entries(post));
+        let rows = entries.iter().map(|entry| arrival.row(&outbox, OUTBOX_ENTRY, entry));
+        self.write_items(Table::Views, rows.collect(), Vec::new()).await
     }
 
     pub async fn remove_from_outbox(&self, post: &PostHead) -> Result<()> {
@@ -125,24 +145,19 @@ impl Store {
         readers: &[UserId],
         arrival: Arrival,
     ) -> Result<()> {
-        let rows_of = |reader| arrival.inbox_rows(reader, &post.author, post.place());
+        let entries = arrival.entries(post);
+        let rows_of = |reader| entries.iter().map(move |entry| arrival.inbox_row(reader, entry));
         self.write_items(Table::Views, readers.iter().flat_map(rows_of).collect(), Vec::new()).await
     }
 
-    /// Puts distinct posts, each with its author, in one inbox. Looking first costs a tenth of
-    /// writing, and makes a repeated follow or rebuild nearly free.
-    pub async fn restore(
-        &self,
-        reader: &UserId,
-        posts: &[(Place, UserId)],
-        now: Timestamp,
-    ) -> Result<()> {
-        let key = |place: &Place| -> Key { keys::inbox(reader).key(Position::from(*place)) };
-        let keys = posts.iter().map(|(place, _)| key(place)).collect();
-        let present = self.get_items(keys, Read::Eventual).await?;
+    /// Puts distinct entries in one inbox. Looking first costs a tenth of writing, and makes a
+    /// repeated follow or rebuild nearly free.
+    pub async fn restore(&self, reader: &UserId, entries: &[Placed], now: Timestamp) -> Result<()> {
+        let key = |entry: &Placed| -> Key { keys::inbox(reader).key(Position::from(entry.place)) };
+        let present = self.get_items(entries.iter().map(key).collect(), Read::Eventual).await?;
         let arrival = Arrival { at: now, is_late: false };
-        let missing = posts.iter().filter(|(place, _)| !present.contains_key(&key(place)));
-        let rows = missing.flat_map(|(place, author)| arrival.inbox_rows(reader, author, *place));
+        let missing = entries.iter().filter(|entry| !present.contains_key(&key(entry)));
+        let rows = missing.map(|entry| arrival.inbox_row(reader, entry));
         self.write_items(Table::Views, rows.collect(), Vec::new()).await
     }
 }
