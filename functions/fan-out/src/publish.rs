@@ -38,11 +38,10 @@ impl Work<'_> {
             return Ok(Vec::new());
         }
         // A late post's echo is news, however old the post is.
-        let arrival = self.arrival(post);
-        let newest_entry = if arrival.is_late { arrival.at } else { post.created_at };
-        let delivery = self.steer(&post.author, Some(newest_entry)).await?;
+        let newest_entry = self.arrival(post).echo(post).unwrap_or(post.place());
+        let delivery = self.steer(&post.author, Some(newest_entry.0)).await?;
         let (delivery, mut tasks) = self.list_next_page(delivery).await?;
-        if delivery.is_pushed() && newest_entry >= Place::start_of_window(self.now()).0 {
+        if delivery.is_pushed() && newest_entry >= Place::start_of_window(self.now()) {
             let everyone = FollowerRange { post: post.clone(), after: None, through: None };
             tasks.extend(self.deliver(everyone).await?);
         }

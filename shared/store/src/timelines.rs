@@ -100,10 +100,14 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    /// The post, and its echo if it is late.
+    /// Where the post's echo stands, if it is late.
+    pub fn echo(self, post: &PostHead) -> Option<Place> {
+        self.is_late.then_some(Place(self.at, post.id))
+    }
+
     fn entries(self, post: &PostHead) -> Vec<Placed> {
         let entry = |place, is_echo| Placed { place, author: post.author.clone(), is_echo };
-        let echo = self.is_late.then(|| entry(Place(self.at, post.id), true));
+        let echo = self.echo(post).map(|place| entry(place, true));
         [entry(post.place(), false)].into_iter().chain(echo).collect()
     }
 
