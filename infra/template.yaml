@@ -284,6 +284,12 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["card#*"]
 
   CommentSubmitFunction:
     Type: AWS::Serverless::Function
@@ -1007,6 +1013,15 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"]
                 Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["card#*"]
 
   TallyQueue:
     Type: AWS::SQS::Queue
@@ -1025,7 +1040,8 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [post.published, post.removed, follow.added, follow.removed, user.visited]
+        detail-type:
+          [post.published, post.edited, post.removed, follow.added, follow.removed, user.visited]
       Targets:
         - Id: queue
           Arn: !GetAtt TallyQueue.Arn

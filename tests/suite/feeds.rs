@@ -96,3 +96,39 @@ async fn a_hundred_posts_of_one_instant_page_through_whole() {
         assert_eq!(seen.len(), 100, "{list}");
     }
 }
+
+#[tokio::test]
+async fn a_feed_has_excerpts_that_follow_edits_and_cost_what_short_posts_do() {
+    let site = Site::start().await;
+    site.add_section("tea").await;
+    let (author, long) = (site.user("author"), "👩‍👩‍👧茶".repeat(4_000));
+    let post = author.write_in("tea", "short").await;
+    site.drain().await;
+    let page = async || site.anonymous.get("/v1/feed?sort=new").await.ok()["items"][0].clone();
+    assert_eq!(page().await["text_truncated"], false);
+    let light = site.metered(page()).await["read_units"].clone();
+
+    author.patch(&format!("/v1/posts/{post}"), json!({ "text": long })).await.ok();
+    assert_eq!(site.metered(page()).await["read_units"], light);
+    let card = page().await;
+    assert_eq!((&card["text"], &card["text_truncated"]), (&json!("👩‍👩‍👧茶".repeat(95)), &json!(true)));
+    let whole = site.anonymous.read_post(&post).await;
+    assert_eq!((&whole["text"], &whole["text_truncated"]), (&json!(long), &json!(false)));
+
+    let share = json!({ "section": "tea", "share_of": post });
+    site.user("fan").post("/v1/posts", share).await.ok();
+    site.drain().await;
+    let shared = page().await["shared"].clone();
+    assert_eq!((&shared["text"], &shared["text_truncated"]), (&card["text"], &json!(true)));
+}
+
+#[tokio::test]
+async fn a_deleted_post_leaves_feeds_without_waiting_for_a_queue() {
+    let site = Site::with(|options| options.full_batches = true).await;
+    site.add_section("tea").await;
+    let post = site.user("author").write_in("tea", "t").await;
+    site.drain().await;
+    assert_eq!(site.anonymous.all("/v1/feed?sort=new").await.len(), 1);
+    site.user("author").delete(&format!("/v1/posts/{post}")).await.ok();
+    assert!(site.anonymous.all("/v1/feed?sort=new").await.is_empty());
+}

@@ -8,7 +8,7 @@ use teahouse_api::{
     paging::{Page, PageQuery, Pager},
     views::PostView,
 };
-use teahouse_domain::{ids::SectionId, ranking::Scope, tie::Venue};
+use teahouse_domain::{ids::SectionId, ranking::Scope};
 use teahouse_store::{Entry, Listing, Read, Slice};
 use utoipa::{IntoParams, ToSchema};
 
@@ -70,7 +70,12 @@ async fn feed(
     let newest = Listing::newest_posts(scope);
     match sort {
         Sort::New => {
-            api.page(&newest, query, |ids| api.views(viewer).posts(ids, Venue::Commons)).await
+            api.page(
+                &newest,
+                query,
+                |ids| async move { api.views(viewer).feed_posts(&ids, None).await },
+            )
+            .await
         }
         Sort::Hot => {
             hot(api, viewer, scope, Pager::new(api, format!("hot/{}", newest.name()), query)?).await
@@ -111,8 +116,8 @@ async fn hot(
                 .collect(),
             resume_after: (start + wanted < length).then(|| place(start + wanted)),
         };
-        let ids = slice.entries.iter().map(|entry| entry.value.0).collect();
-        let mut posts = api.views(viewer).posts(ids, Venue::Commons).await?;
+        let ids: Vec<_> = slice.entries.iter().map(|entry| entry.value.0).collect();
+        let mut posts = api.views(viewer).feed_posts(&ids, None).await?;
         pager.take(slice, |(id, score)| {
             let mut post = posts.remove(&id)?;
             post.score = Some(score);

@@ -205,5 +205,9 @@ async fn delete_post(
         post.content.delete();
         Ok(Some(post))
     });
-    deleted.await.map(|_| StatusCode::NO_CONTENT)
+    // `tally` does this too, but a removal must not wait behind its queue.
+    if deleted.await?.is_some_and(|post| post.head.section.is_some()) {
+        api.store.refresh_card(id).await?;
+    }
+    Ok(StatusCode::NO_CONTENT)
 }

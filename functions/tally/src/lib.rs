@@ -4,6 +4,8 @@
 //! and reordering therefore change nothing, and a spike on one post writes its counter once
 //! per transaction rather than once per event.
 
+mod cards;
+
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, anyhow};
@@ -47,8 +49,12 @@ impl Worker for Tally {
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
         let (mut report, messages) = Report::open::<FromBus>("tally", batch);
-        let claims = latest_claims(messages.iter().map(|message| &message.job.detail));
-        let mut failures = self.count(claims.iter().collect()).await;
+        let events: Vec<_> = messages.iter().map(|message| &message.job.detail).collect();
+        let mut failures = cards::refresh(&self.store, &events).await;
+        let mut claims = latest_claims(events.into_iter());
+        // A post is listed only once its card is there to be read.
+        claims.retain(|claim| !failures.contains_key(&claim.subject.id()));
+        failures.extend(self.count(claims.iter().collect()).await);
         failures.extend(self.mend_threads(&claims).await);
         failures.extend(self.report_follower_counts(&messages).await);
         let mut finishing = Vec::new();
@@ -155,13 +161,15 @@ impl Tally {
     }
 
     async fn finish(&self, event: &Event, failures: &Failures) -> Result<()> {
+        let outcome = |subject: SubjectId| {
+            failures.get(&subject).map_or(Ok(()), |error| Err(error.clone().into()))
+        };
         match (&event.change, Claim::of(event)) {
             (Change::UserVisited(visit), _) => {
                 Ok(self.store.credit_visit(visit, self.today()).await?)
             }
-            (_, Some(claim)) => {
-                failures.get(&claim.subject.id()).map_or(Ok(()), |error| Err(error.clone().into()))
-            }
+            (Change::PostEdited(post), _) => outcome(SubjectId::Post(post.id)),
+            (_, Some(claim)) => outcome(claim.subject.id()),
             (other, None) => Err(anyhow!("`{}` is not an event to count", other.name())),
         }
     }

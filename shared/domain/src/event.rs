@@ -34,6 +34,8 @@ pub enum Change {
     PostSubmitted { id: PostId, revision: u32 },
     #[serde(rename = "post.published")]
     PostPublished(PostHead),
+    #[serde(rename = "post.edited")]
+    PostEdited(PostHead),
     #[serde(rename = "post.removed")]
     PostRemoved(PostHead),
     #[serde(rename = "comment.submitted")]
@@ -64,6 +66,7 @@ impl Change {
         match self {
             Self::PostSubmitted { .. } => "post.submitted",
             Self::PostPublished(_) => "post.published",
+            Self::PostEdited(_) => "post.edited",
             Self::PostRemoved(_) => "post.removed",
             Self::CommentSubmitted { .. } => "comment.submitted",
             Self::CommentPublished(_) => "comment.published",
@@ -107,7 +110,12 @@ fn transition<B: PartialEq>(old: Option<&Content<B>>, new: &Content<B>) -> Optio
 
 impl Announced for Post {
     fn change(old: Option<Self>, new: Self) -> Option<Change> {
-        Some(match transition(old.as_ref().map(|post| &post.content), &new.content)? {
+        let old = old.as_ref().map(|post| &post.content);
+        let public_bodies = old.and_then(Content::public_body).zip(new.content.public_body());
+        if public_bodies.is_some_and(|(before, after)| before != after) {
+            return Some(Change::PostEdited(new.head));
+        }
+        Some(match transition(old, &new.content)? {
             Transition::Submitted(revision) => Change::PostSubmitted { id: new.head.id, revision },
             Transition::Published => Change::PostPublished(new.head),
             Transition::Removed => Change::PostRemoved(new.head),

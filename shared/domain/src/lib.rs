@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod attachment;
+pub mod card;
 pub mod comment;
 pub mod content;
 pub mod delivery;

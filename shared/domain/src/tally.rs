@@ -133,6 +133,7 @@ impl Claim {
             Change::FollowAdded(follow) => (Subject::Follow(follow), true),
             Change::FollowRemoved(follow) => (Subject::Follow(follow), false),
             Change::PostSubmitted { .. }
+            | Change::PostEdited(_)
             | Change::CommentSubmitted { .. }
             | Change::UserVisited(_)
             | Change::UserSeen(_)

@@ -48,6 +48,12 @@ impl TextLimit {
     }
 }
 
+/// As many whole graphemes as fit in `bytes`.
+pub fn beginning(text: &str, bytes: usize) -> &str {
+    let ends = text.grapheme_indices(true).map(|(start, grapheme)| start + grapheme.len());
+    text.get(..ends.take_while(|&end| end <= bytes).last().unwrap_or(0)).unwrap_or_default()
+}
+
 pub fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }

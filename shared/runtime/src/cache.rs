@@ -41,3 +41,28 @@ impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
         entries.insert(key, (read_at, value));
     }
 }
+
+impl<K: Eq + Hash + Clone, V: Clone> ShortCache<K, Option<V>> {
+    /// What is not cached comes from one call of `load`. Absence is cached too.
+    pub async fn get_many<E, F: Future<Output = Result<HashMap<K, V>, E>>>(
+        &self,
+        keys: &[K],
+        now: Timestamp,
+        load: impl FnOnce(Vec<K>) -> F,
+    ) -> Result<HashMap<K, V>, E> {
+        let (mut found, mut missing) = (HashMap::new(), Vec::new());
+        for key in keys {
+            match self.get(key, now) {
+                Some(cached) => found.extend(cached.map(|value| (key.clone(), value))),
+                None => missing.push(key.clone()),
+            }
+        }
+        let loaded = load(missing.clone()).await?;
+        for key in missing {
+            let value = loaded.get(&key).cloned();
+            self.put(key, value, now);
+        }
+        found.extend(loaded);
+        Ok(found)
+    }
+}

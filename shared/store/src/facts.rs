@@ -145,7 +145,21 @@ impl Store {
         expected: u64,
         item: Item,
     ) -> Result<Result<(), Option<Item>>> {
-        let guard = VersionGuard::expecting(expected);
+        self.put_guarded(key, VersionGuard::expecting(expected), item).await
+    }
+
+    /// Stores `item` as `version`, unless that or a later one stands there.
+    pub(crate) async fn put_if_newer(&self, key: &Key, version: u64, mut item: Item) -> Result<()> {
+        item.insert(VERSION.to_owned(), number(version));
+        self.put_guarded(key, VersionGuard::below(version), item).await.map(drop)
+    }
+
+    async fn put_guarded(
+        &self,
+        key: &Key,
+        guard: VersionGuard,
+        item: Item,
+    ) -> Result<Result<(), Option<Item>>> {
         let request = self
             .client
             .put_item()
@@ -171,7 +185,7 @@ impl Store {
     }
 }
 
-/// The condition that an item still has the version that was read.
+/// A condition on the version of the item that a put would replace.
 pub(crate) struct VersionGuard {
     pub condition: &'static str,
     pub names: HashMap<String, String>,
@@ -186,6 +200,11 @@ impl VersionGuard {
         }
         let values = Item::from([(":expected".to_owned(), number(version))]);
         Self { condition: "#version = :expected", names, values: Some(values) }
+    }
+
+    fn below(version: u64) -> Self {
+        let condition = "attribute_not_exists(#version) OR #version < :expected";
+        Self { condition, ..Self::expecting(version) }
     }
 }
 

@@ -222,6 +222,10 @@ pub fn site_posts() -> Partition {
     Partition::indexed(Table::Views, Index::List, format_args!("posts#{ONLY_SHARD}"))
 }
 
+pub fn card(post: PostId) -> Key {
+    Key::new(Table::Views, format_args!("card#{post}"), "card")
+}
+
 pub fn outbox(author: &UserId) -> Partition {
     Partition::of(Table::Views, format_args!("outbox#{author}"))
 }

@@ -8,6 +8,7 @@
 mod accounts;
 mod audiences;
 mod batch;
+mod cards;
 mod changes;
 mod counts;
 mod edit;

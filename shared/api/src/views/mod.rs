@@ -3,6 +3,7 @@
 mod comments;
 mod posts;
 mod sections;
+mod sources;
 mod users;
 
 use std::collections::{HashMap, HashSet};
@@ -21,6 +22,7 @@ pub use self::{
     comments::{CommentView, comment_not_found},
     posts::{PostContext, PostView, post_not_found},
     sections::{SectionView, section_not_found},
+    sources::PostCache,
     users::{AuthorView, UserView, user_not_found},
 };
 use crate::{Problem, Result, Services, Viewer};

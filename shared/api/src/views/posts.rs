@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use teahouse_domain::{
     attachment::Attachment,
+    card::Card,
     content::Status,
     ids::{ExternalId, PostId, SectionId, Target},
     post::{Custom, Post, PostBody, PostHead},
@@ -15,7 +16,7 @@ use teahouse_domain::{
 use teahouse_store::{PostCounts, Read};
 use utoipa::ToSchema;
 
-use super::{AuthorView, Html, Ties, Views, users::Profiles};
+use super::{AuthorView, Html, PostCache, Ties, Views, sources::Source, users::Profiles};
 use crate::{Problem, Result};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -27,9 +28,11 @@ pub struct PostView {
     section: Option<SectionId>,
     #[schema(required)]
     title: Option<String>,
-    /// Exactly as it was sent.
+    /// Exactly as it was sent, unless `text_truncated`.
     #[schema(required)]
     text: Option<String>,
+    /// In a feed, a long post has only its beginning. Get the post for the rest.
+    text_truncated: bool,
     /// `text` as sanitised Markdown.
     #[schema(required, value_type = Option<String>)]
     html: Option<Html>,
@@ -56,7 +59,9 @@ pub struct PostView {
     comment_count: i64,
     share_count: i64,
     liked: bool,
-    /// Only in a hot list.
+    /// Stands before the ranked posts of a hot list.
+    pub pinned: bool,
+    /// Only for the ranked posts of a hot list.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub score: Option<f64>,
@@ -74,10 +79,15 @@ pub struct PostContext<'a> {
     profiles: Profiles,
     /// Published posts that are shared.
     originals: HashMap<PostId, Post>,
+    truncated: HashSet<PostId>,
     pub ties: Ties<'a>,
 }
 
 impl PostContext<'_> {
+    fn with_originals(self, originals: Vec<Post>) -> Self {
+        Self { originals: originals.into_iter().map(|post| (post.head.id, post)).collect(), ..self }
+    }
+
     /// The post that `head` shares, if the viewer may see it. They need not follow its author.
     pub fn original_of(&self, head: &PostHead, venue: Venue) -> Option<&Post> {
         let venue = if venue == Venue::Timeline { Venue::Commons } else { venue };
@@ -113,6 +123,7 @@ impl PostContext<'_> {
             title: body.title,
             html: body.text.clone().map(Html),
             text: body.text,
+            text_truncated: self.truncated.contains(&head.id),
             attachments: body.attachments,
             custom: body.custom.as_ref().map(Custom::fields),
             external_id: post.external_id.clone(),
@@ -126,28 +137,68 @@ impl PostContext<'_> {
             comment_count: counts.comments,
             share_count: counts.shares,
             liked: self.liked.contains(&Target::Post(head.id)),
+            pinned: false,
             score: None,
         }
     }
 }
 
+/// The published posts on `cards`, and which of them are cut short.
+fn unpack(cards: HashMap<PostId, Card>) -> (Vec<Post>, HashSet<PostId>) {
+    let truncated = cards.iter().filter(|(_, card)| card.text_truncated).map(|(id, _)| *id);
+    let truncated = truncated.collect();
+    (cards.into_values().filter_map(|card| card.post).collect(), truncated)
+}
+
+fn originals_of(heads: &[&PostHead]) -> Vec<PostId> {
+    heads.iter().filter_map(|head| Some(head.shares.as_ref()?.id)).collect()
+}
+
 impl<'a> Views<'a> {
     /// One round trip, shared posts included: a head names its original's author too.
     pub async fn post_context(self, heads: &[&PostHead]) -> Result<PostContext<'a>> {
-        let shared: Vec<_> = heads.iter().filter_map(|head| head.shares.as_ref()).collect();
-        let shared_ids: Vec<_> = shared.iter().map(|original| original.id).collect();
-        let (ids, authors): (Vec<_>, Vec<_>) = (heads.iter().map(|it| (it.id, it.author.clone())))
-            .chain(shared.iter().map(|it| (it.id, it.author.clone())))
-            .unzip();
-        let (counts, liked, profiles, originals, ties) = tokio::try_join!(
-            async { Ok(self.store.get_many(&ids, Read::Eventual).await?) },
+        let (source, shared) = (Source { store: self.store, cache: None }, originals_of(heads));
+        let (context, originals) =
+            tokio::try_join!(self.bare_context(source, heads), self.published_posts(&shared))?;
+        Ok(context.with_originals(originals))
+    }
+
+    /// Light views of those of `ids` that belong in a feed, through `cache` if there is one.
+    pub async fn feed_posts(
+        self,
+        ids: &[PostId],
+        cache: Option<(&PostCache, Timestamp)>,
+    ) -> Result<HashMap<PostId, PostView>> {
+        let source = Source { store: self.store, cache };
+        let (posts, truncated) = unpack(source.cards(ids).await?);
+        let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
+        let shared = originals_of(&heads);
+        let (context, originals) =
+            tokio::try_join!(self.bare_context(source, &heads), source.originals(&shared))?;
+        let (originals, truncated_originals) = unpack(originals);
+        let truncated = &truncated | &truncated_originals;
+        let context = PostContext { truncated, ..context.with_originals(originals) };
+        Ok(context.list(&posts, Venue::Commons))
+    }
+
+    /// All but the shared posts themselves.
+    async fn bare_context(
+        self,
+        source: Source<'_>,
+        heads: &[&PostHead],
+    ) -> Result<PostContext<'a>> {
+        let shared = heads.iter().filter_map(|head| head.shares.as_ref());
+        let shared: Vec<_> = shared.map(|it| (it.id, it.author.clone())).collect();
+        let (ids, authors): (Vec<_>, Vec<_>) =
+            heads.iter().map(|it| (it.id, it.author.clone())).chain(shared).unzip();
+        let (counts, liked, accounts, ties) = tokio::try_join!(
+            source.counts(&ids),
             self.liked(ids.iter().copied().map(Target::Post).collect()),
-            self.profiles(&authors, Read::Eventual),
-            self.published_posts(&shared_ids),
+            source.accounts(&authors),
             self.ties(&authors),
         )?;
-        let originals = originals.into_iter().map(|post| (post.head.id, post)).collect();
-        Ok(PostContext { views: self, counts, liked, profiles, originals, ties })
+        let (profiles, originals, truncated) = (Profiles(accounts), HashMap::new(), HashSet::new());
+        Ok(PostContext { views: self, counts, liked, profiles, originals, truncated, ties })
     }
 
     /// Those of `ids` that are published.

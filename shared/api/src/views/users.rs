@@ -43,7 +43,7 @@ pub fn user_not_found() -> Problem {
     Problem::not_found("user_not_found", "id: no such user")
 }
 
-pub(super) struct Profiles(HashMap<UserId, Account>);
+pub(super) struct Profiles(pub HashMap<UserId, Account>);
 
 impl Profiles {
     pub fn author(&self, id: &UserId) -> AuthorView {

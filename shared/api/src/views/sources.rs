@@ -1,0 +1,82 @@
+//! Where views get what is the same for every reader: the tables, or a short cache before them.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use teahouse_domain::{
+    account::Account,
+    card::Card,
+    ids::{PostId, UserId},
+    post::Post,
+};
+use teahouse_runtime::ShortCache;
+use teahouse_store::{PostCounts, Read, Record, Store};
+
+use crate::Result;
+
+/// Fifty pages: about a megabyte, and 25 MB if every card were at its limits.
+const CACHED_POSTS: usize = 1_000;
+
+/// Keyed by post and author, not by list, so a new ranking evicts nothing.
+pub struct PostCache {
+    cards: ShortCache<PostId, Option<Card>>,
+    originals: ShortCache<PostId, Option<Card>>,
+    counts: ShortCache<PostId, Option<PostCounts>>,
+    accounts: ShortCache<UserId, Option<Account>>,
+}
+
+impl Default for PostCache {
+    fn default() -> Self {
+        Self {
+            cards: ShortCache::new(CACHED_POSTS),
+            originals: ShortCache::new(CACHED_POSTS / 4),
+            counts: ShortCache::new(CACHED_POSTS),
+            accounts: ShortCache::new(CACHED_POSTS),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub store: &'a Store,
+    pub cache: Option<(&'a PostCache, Timestamp)>,
+}
+
+impl Source<'_> {
+    pub async fn cards(self, ids: &[PostId]) -> Result<HashMap<PostId, Card>> {
+        self.records(|cache| &cache.cards, ids).await
+    }
+
+    pub async fn counts(self, ids: &[PostId]) -> Result<HashMap<PostId, PostCounts>> {
+        self.records(|cache| &cache.counts, ids).await
+    }
+
+    pub async fn accounts(self, ids: &[UserId]) -> Result<HashMap<UserId, Account>> {
+        self.records(|cache| &cache.accounts, ids).await
+    }
+
+    /// A shared post may be in no section, and so have no stored card.
+    pub async fn originals(self, ids: &[PostId]) -> Result<HashMap<PostId, Card>> {
+        let load = |ids: Vec<PostId>| async move {
+            let posts = self.store.get_many::<Post>(&ids, Read::Eventual).await?;
+            Ok(posts.into_iter().map(|(id, post)| (id, Card::of(&post))).collect())
+        };
+        match self.cache {
+            Some((cache, now)) => cache.originals.get_many(ids, now, load).await,
+            None => load(ids.to_vec()).await,
+        }
+    }
+
+    async fn records<T: Record + Clone>(
+        self,
+        part: fn(&PostCache) -> &ShortCache<T::Id, Option<T>>,
+        ids: &[T::Id],
+    ) -> Result<HashMap<T::Id, T>> {
+        let load =
+            |ids: Vec<T::Id>| async move { Ok(self.store.get_many(&ids, Read::Eventual).await?) };
+        match self.cache {
+            Some((cache, now)) => part(cache).get_many(ids, now, load).await,
+            None => load(ids.to_vec()).await,
+        }
+    }
+}

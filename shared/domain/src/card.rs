@@ -1,0 +1,42 @@
+//! Cards: the light copies of posts that feeds read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    content::{Content, Status},
+    post::{Post, PostBody},
+    text,
+};
+
+/// With a usual title and attachments, a card then stays within one 4 KB read.
+pub const EXCERPT_BYTES: usize = 2_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    /// What everyone may read of the post; `None` while it is not published.
+    pub post: Option<Post>,
+    pub text_truncated: bool,
+}
+
+impl Card {
+    pub fn of(post: &Post) -> Self {
+        let Some(body) = post.content.public_body() else {
+            return Self { post: None, text_truncated: false };
+        };
+        let excerpt = body.text.as_deref().map(|whole| text::beginning(whole, EXCERPT_BYTES));
+        let light = PostBody {
+            title: body.title.clone(),
+            text: excerpt.map(str::to_owned),
+            attachments: body.attachments.clone(),
+            custom: body.custom.clone(),
+        };
+        let post = Post {
+            head: post.head.clone(),
+            content: Content::new(Status::Published, light),
+            request: post.request.clone(),
+            external_id: post.external_id.clone(),
+            url: post.url.clone(),
+        };
+        Self { post: Some(post), text_truncated: excerpt != body.text.as_deref() }
+    }
+}
