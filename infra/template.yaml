@@ -109,7 +109,7 @@ Resources:
           Projection:
             ProjectionType: KEYS_ONLY
 
-  # Comments and likes, apart so that a spike cannot hold up posts.
+  # Comments, likes and readings, apart so that a spike cannot hold up posts.
   ReactionsTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: Retain
@@ -120,6 +120,9 @@ Resources:
         PointInTimeRecoveryEnabled: true
       StreamSpecification:
         StreamViewType: NEW_AND_OLD_IMAGES
+      TimeToLiveSpecification:
+        AttributeName: expires_at
+        Enabled: true
       AttributeDefinitions:
         - { AttributeName: pk, AttributeType: S }
         - { AttributeName: sk, AttributeType: S }
@@ -409,6 +412,9 @@ Resources:
         UnlikeComment:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/comments/{id}/like" }
+        Impressions:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/impressions" }
         Points:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points" }
@@ -574,6 +580,8 @@ Resources:
     Properties:
       CodeUri: ../functions/admin
       Role: !GetAtt AdminRole.Arn
+      # A preview reads every candidate.
+      Timeout: 29
       Environment:
         Variables:
           JWT_SECRET: !Ref JwtSecret
@@ -584,6 +592,60 @@ Resources:
         PutSection:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/sections/{id}" }
+        GetRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/ranking" }
+        ChangeRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking" }
+        ResetRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/admin/sections/{id}/ranking" }
+        RankingVersions:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/ranking/versions" }
+        PreviewRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/preview" }
+        RollRankingBack:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/rollback" }
+        PromoteRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/promote" }
+        ApproveRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/{version}/approve" }
+        CancelRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/{version}/cancel" }
+        RestoreRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/ranking/{version}/restore" }
+        GetPins:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/pins" }
+        PutPins:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/sections/{id}/pins" }
+        Effect:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/effect" }
+        Experiments:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/experiments" }
+        StartExperiment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/experiments" }
+        Experiment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/sections/{id}/experiments/{number}" }
+        ApproveExperiment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/experiments/{number}/approve" }
+        StopExperiment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/sections/{id}/experiments/{number}/stop" }
         GetTimeline:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/timeline" }
@@ -619,6 +681,12 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
                 Resource: [!GetAtt FactsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${FactsTable.Arn}/index/List", !Sub "${ViewsTable.Arn}/index/Section"]
 
   ImportFunction:
     Type: AWS::Serverless::Function
@@ -990,6 +1058,14 @@ Resources:
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: 4 }
+        Readings:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ReadingTallyQueue.Arn
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 4 }
 
   TallyRole:
     Type: AWS::IAM::Role
@@ -1006,7 +1082,10 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
-                Resource: [!GetAtt TallyQueue.Arn, !GetAtt ReactionTallyQueue.Arn]
+                Resource:
+                  - !GetAtt TallyQueue.Arn
+                  - !GetAtt ReactionTallyQueue.Arn
+                  - !GetAtt ReadingTallyQueue.Arn
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt FanOutQueue.Arn]
@@ -1098,6 +1177,44 @@ Resources:
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
 
+  # Apart, so that figures for operators never hold up what readers wait for.
+  ReadingTallyQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 181
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt ReadingTallyDeadLetters.Arn, maxReceiveCount: 8 }
+
+  ReadingTallyDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ReadingTallyRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [reading.reported]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt ReadingTallyQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt ReadingTallyDeadLetters.Arn }
+
+  ReadingTallyQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref ReadingTallyQueue, !Ref ReadingTallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt ReadingTallyQueue.Arn, !GetAtt ReadingTallyDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt ReadingTallyRule.Arn }
+
   # ---------------------------------------------------------------- Scheduled work
   # A schedule sends to a queue, so that its work is retried and dead-lettered like any other.
 
@@ -1110,14 +1227,20 @@ Resources:
       CodeUri: ../functions/score-aggregate
       Role: !GetAtt ScoreAggregateRole.Arn
       Timeout: 120
+      # A ranking queues another only for a change that an operator has scheduled.
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          RANKING_QUEUE_URL: !Ref RankingQueue
+          STACK_NAME: !Ref AWS::StackName
       Events:
-        Ticks:
+        Work:
           Type: SQS
           Properties:
             Queue: !GetAtt RankingQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 2 }
+            ScalingConfig: { MaximumConcurrency: 8 }
 
   ScoreAggregateRole:
     Type: AWS::IAM::Role
@@ -1136,10 +1259,16 @@ Resources:
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
                 Resource: [!GetAtt RankingQueue.Arn]
               - Effect: Allow
-                Action: ["dynamodb:Query"]
-                Resource: [!GetAtt FactsTable.Arn, !Sub "${ViewsTable.Arn}/index/Section"]
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt RankingQueue.Arn]
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:BatchWriteItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${ViewsTable.Arn}/index/Section"]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
                 Resource: [!GetAtt ViewsTable.Arn]
 
   RankingQueue:
@@ -1153,11 +1282,38 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
 
+  RankingRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [teahouse]
+        detail-type: [ranking.configured]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt RankingQueue.Arn
+          DeadLetterConfig: { Arn: !GetAtt RankingDeadLetters.Arn }
+
+  RankingQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref RankingQueue, !Ref RankingDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: [!GetAtt RankingQueue.Arn, !GetAtt RankingDeadLetters.Arn]
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt RankingRule.Arn }
+
+  # On the clock's five minutes, where lists fall due, and in UTC, which repeats no hour.
   RankingSchedule:
     Type: AWS::Scheduler::Schedule
     Properties:
-      ScheduleExpression: rate(5 minutes)
-      ScheduleExpressionTimezone: !Ref TimeZone
+      ScheduleExpression: cron(0/5 * * * ? *)
+      ScheduleExpressionTimezone: UTC
       FlexibleTimeWindow: { Mode: "OFF" }
       Target:
         Arn: !GetAtt RankingQueue.Arn
@@ -1347,6 +1503,15 @@ Resources:
               Namespace: AWS/SQS
               MetricName: ApproximateNumberOfMessagesVisible
               Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyDeadLetters.QueueName }]
+        - Id: readingTally
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt ReadingTallyDeadLetters.QueueName }]
         - Id: ranking
           ReturnData: false
           MetricStat:
@@ -1380,6 +1545,22 @@ Resources:
       Threshold: 300000
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
+
+  # Each tick reports the metric, so its absence means that the job is not running.
+  HotListAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A hot list is five minutes past due, or ranking has stopped.
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: Teahouse
+      MetricName: HotListOverdue
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 300
+      EvaluationPeriods: 1
+      TreatMissingData: breaching
 
 Outputs:
   ApiUrl:

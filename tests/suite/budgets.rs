@@ -117,21 +117,9 @@ async fn a_spike_on_one_post() {
 }
 
 #[tokio::test]
-async fn ranking_and_settling() {
-    const POSTS: usize = 300;
+async fn settling() {
     let site = Site::start().await;
-    site.add_section("tea").await;
-    let posts = (0..POSTS).map(|n| {
-        json!({ "type": "post", "external_id": n.to_string(), "author": format!("idle{n}"), "section": "tea",
-            "text": "t", "created_at": "2030-06-10T11:00:00Z" })
-    });
-    site.import(posts).await;
-    site.rank().await;
-    let ranking = site.metered(site.rank()).await;
-    within("aggregation, read units", &ranking["read_units"], 1, 0.03 * POSTS as f64 + 10.0);
-    within("snapshot, write units", &ranking["write_units"], 2, 40.0);
-
-    let earners = regulars(&site, 160).await.len() + 2;
+    let earners = regulars(&site, 160).await.len();
     site.drain().await;
     site.set_clock("2030-06-11T00:10:00Z").await;
     within(

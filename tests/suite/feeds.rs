@@ -1,20 +1,17 @@
 use serde_json::{Value, json};
 
-use crate::support::{Site, ids};
+use crate::support::{Site, ids, texts};
 
 fn post(name: &str, section: &str, created_at: &str) -> Value {
     json!({ "type": "post", "external_id": name, "author": "a", "section": section, "text": name,
         "created_at": created_at })
 }
 
-fn likes(name: &str, count: usize) -> impl Iterator<Item = Value> {
+fn likes(name: &str, count: usize) -> impl Iterator<Item = Value> + use<> {
+    let name = name.to_owned();
     (0..count).map(move |n| {
         json!({ "type": "like", "user": format!("fan{n}"), "on": { "post": name }, "created_at": "2030-06-10T12:00:00Z" })
     })
-}
-
-fn texts(posts: &[Value]) -> Vec<&str> {
-    posts.iter().map(|post| post["text"].as_str().unwrap()).collect()
 }
 
 #[tokio::test]
@@ -58,8 +55,8 @@ async fn hot_lists_follow_the_formula_by_original_time() {
 async fn a_rerank_between_pages_neither_repeats_nor_skips() {
     let site = Site::start().await;
     site.add_section("tea").await;
-    site.import((0..6).map(|n| post(&n.to_string(), "tea", &format!("2030-06-10T11:0{n}:00Z"))))
-        .await;
+    let posts = (0..6).map(|n| post(&n.to_string(), "tea", &format!("2030-06-10T11:0{n}:00Z")));
+    site.import(posts.chain((0..6).flat_map(|n| likes(&n.to_string(), 3)))).await;
     site.rank().await;
     let first = site.anonymous.get("/v1/feed?sort=hot&limit=3").await.ok();
     assert_eq!(texts(first["items"].as_array().unwrap()), ["5", "4", "3"]);
@@ -67,6 +64,7 @@ async fn a_rerank_between_pages_neither_repeats_nor_skips() {
 
     site.import(likes("0", 10)).await;
     site.rank().await;
+    site.catch_up().await;
     assert_eq!(texts(&site.anonymous.all("/v1/feed?sort=hot").await)[0], "0");
     assert_eq!(
         texts(&site.anonymous.rest("/v1/feed?sort=hot", Some(cursor.into())).await),
@@ -86,6 +84,7 @@ async fn a_hundred_posts_of_one_instant_page_through_whole() {
     let site = Site::start().await;
     site.add_section("tea").await;
     site.import((0..100).map(|n| post(&n.to_string(), "tea", "2030-06-10T11:00:00Z"))).await;
+    site.import((0..100).flat_map(|n| likes(&n.to_string(), 1))).await;
     site.rank().await;
     for list in ["/v1/feed?sort=hot&", "/v1/feed?sort=new&", "/v1/users/a/posts?", "/v1/timeline?"]
     {

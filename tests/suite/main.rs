@@ -15,6 +15,7 @@ mod points;
 mod posts;
 mod process;
 mod properties;
+mod ranking;
 mod runner;
 mod samples;
 mod shares;

@@ -10,27 +10,35 @@ use teahouse_domain::{
     like::LikeHead,
     markdown,
     points::{Action, Earnings},
-    ranking::{Candidate, HOT_LIST_LENGTH, HotList, Weights},
     tally::{Claim, Subject},
     time::Day,
     timeline::TimelineSettings,
 };
 use teahouse_store::{Entry, Merge, Position, Slice};
 
-fn hour(hours: i64) -> Timestamp {
+pub fn hour(hours: i64) -> Timestamp {
     Timestamp::constant(1_900_000_000, 0) + SignedDuration::from_hours(hours)
 }
 
-fn day(days: i64) -> Day {
+pub fn day(days: i64) -> Day {
     Day::of(hour(24 * days), &TimeZone::UTC)
 }
 
-fn post_id(number: usize) -> PostId {
+pub fn post_id(number: usize) -> PostId {
     PostId::for_external(&number.to_string().parse().unwrap())
 }
 
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn paging_a_merge_gives_the_union_of_its_lists_in_order(
@@ -134,22 +142,6 @@ proptest! {
             }
             prop_assert_eq!((content.latest_body(), content.public_body()), (latest.as_ref(), approved.as_ref()));
         }
-    }
-
-    #[test]
-    fn a_hot_list_is_the_same_however_its_candidates_are_paged(
-        posts in vec((0..168_i64, 0..5_i32), 0..1_300),
-        page in 200..700_usize,
-    ) {
-        let candidate = |(number, &(age, likes)): (usize, &(i64, i32))| Candidate { id: post_id(number), created_at: hour(-age), likes, comments: 0 };
-        let mut scored: Vec<_> = posts.iter().enumerate().map(candidate).map(|post| Weights::default().score(&post, hour(0))).collect();
-        let mut list = HotList::default();
-        scored.chunks(page).for_each(|page| list.consider(page.iter().copied()));
-
-        scored.retain(|post| post.score > 0.0);
-        scored.sort_by(|a, b| (b.score, b.created_at, b.id).partial_cmp(&(a.score, a.created_at, a.id)).unwrap());
-        scored.truncate(HOT_LIST_LENGTH);
-        prop_assert_eq!(list.posts(), scored);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Site, repository};
 
-fn template() -> Value {
+pub fn template() -> Value {
     teahouse::local::template::resolve(&[("JwtSecret", "s"), ("TimeZone", "UTC")], str::to_owned)
         .unwrap()
 }

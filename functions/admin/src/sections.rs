@@ -9,6 +9,7 @@ use teahouse_api::{
 };
 use teahouse_domain::{
     ids::{SectionId, UserId},
+    ranking::Cadence,
     roles::Role,
     section::{Section, WhoMayPost},
 };
@@ -26,6 +27,10 @@ pub struct SectionSettings {
     who_may_post: Option<WhoMayPost>,
     /// Users who may post whatever `who_may_post` says.
     publishers: Option<Vec<UserId>>,
+    /// How often it is ranked: 5, 10 or 30. Null, as at first, goes by how busy it is.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<u8>)]
+    cadence_minutes: Option<Option<Cadence>>,
 }
 
 /// Create or change a section. Needs `operator`; `service` may create one.
@@ -51,6 +56,8 @@ pub async fn put_section(
             description: settings.description.clone().unwrap_or(base.description),
             who_may_post: settings.who_may_post.unwrap_or(base.who_may_post),
             publishers: settings.publishers.clone().unwrap_or(base.publishers),
+            cadence: settings.cadence_minutes.unwrap_or(base.cadence),
+            pinned: base.pinned,
         };
         section.check()?;
         if current.is_some_and(|current| current != section) {

@@ -6,6 +6,8 @@ mod posts;
 mod sections;
 mod timeline;
 
+use std::sync::Arc;
+
 use axum::Extension;
 use teahouse_api::Routes;
 use utoipa_axum::routes;
@@ -20,5 +22,6 @@ pub fn routes() -> Routes {
         .routes(routes!(sections::get_section))
         .routes(routes!(feeds::list_section_posts))
         .routes(routes!(feeds::get_feed))
+        .layer(Extension(Arc::new(feeds::FeedCache::default())))
         .routes(routes!(likes::list_my_likes))
 }

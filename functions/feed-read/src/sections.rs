@@ -4,7 +4,7 @@ use axum::{Json, extract::State};
 use teahouse_api::{
     Api, Result, Viewer,
     extract::{Id, Query},
-    paging::{Page, PageQuery, Pager},
+    paging::{Page, PageQuery},
     views::{SectionView, section_not_found},
 };
 use teahouse_domain::{ids::SectionId, section::Section};
@@ -18,13 +18,8 @@ pub async fn list_sections(
     viewer: Viewer,
     Query(query): Query<PageQuery>,
 ) -> Result<Json<Page<SectionView>>> {
-    let listing = Listing::sections();
-    let mut pager = Pager::new(&api, listing.name(), &query)?;
-    while let Some(wanted) = pager.wanted() {
-        let slice = api.store.list(&listing, pager.after(), wanted).await?;
-        pager.take(slice, |section| Some(SectionView::new(section, &viewer)))?;
-    }
-    pager.finish().map(Json)
+    let view = |section: Section| SectionView::new(section, &viewer);
+    api.page_of_rows(&Listing::sections(), &query, view).await.map(Json)
 }
 
 /// Get a section.

@@ -1,7 +1,8 @@
-//! Profiles, follows, blocks, mutes, likes and points.
+//! Profiles, follows, blocks, mutes, likes, impressions and points.
 
 mod blocks;
 mod follows;
+mod impressions;
 mod likes;
 mod points;
 mod profiles;
@@ -22,6 +23,7 @@ pub fn routes() -> Routes {
         .routes(routes!(blocks::list_mutes))
         .routes(routes!(likes::like_post, likes::unlike_post))
         .routes(routes!(likes::like_comment, likes::unlike_comment))
+        .routes(routes!(impressions::report_impressions))
         .routes(routes!(points::get_points))
         .routes(routes!(points::get_ledger))
 }

@@ -1,10 +1,11 @@
-//! Keeps counts, lists and points exact.
+//! Keeps counts, lists, points and the figures of hot lists exact.
 //!
 //! A batch is folded into a few transactions, each conditional on its facts' markers. Repeats
 //! and reordering therefore change nothing, and a spike on one post writes its counter once
 //! per transaction rather than once per event.
 
 mod cards;
+mod readings;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -50,6 +51,7 @@ impl Worker for Tally {
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
         let (mut report, messages) = Report::open::<FromBus>("tally", batch);
         let events: Vec<_> = messages.iter().map(|message| &message.job.detail).collect();
+        let uncounted = readings::count(&self.store, &events, self.clock.now()).await;
         let mut failures = cards::refresh(&self.store, &events).await;
         let mut claims = latest_claims(events.into_iter());
         // A post is listed only once its card is there to be read.
@@ -59,7 +61,7 @@ impl Worker for Tally {
         failures.extend(self.report_follower_counts(&messages).await);
         let mut finishing = Vec::new();
         for message in &messages {
-            finishing.push(self.finish(&message.job.detail, &failures));
+            finishing.push(self.finish(&message.job.detail, &failures, &uncounted));
         }
         for (message, outcome) in messages.iter().zip(join_all(finishing).await) {
             report.record(message, outcome);
@@ -160,13 +162,22 @@ impl Tally {
         all_fail(&claims, &StoreError::Unavailable(format!("{error:#}")))
     }
 
-    async fn finish(&self, event: &Event, failures: &Failures) -> Result<()> {
+    async fn finish(
+        &self,
+        event: &Event,
+        failures: &Failures,
+        uncounted: &readings::Failures,
+    ) -> Result<()> {
         let outcome = |subject: SubjectId| {
             failures.get(&subject).map_or(Ok(()), |error| Err(error.clone().into()))
         };
         match (&event.change, Claim::of(event)) {
             (Change::UserVisited(visit), _) => {
                 Ok(self.store.credit_visit(visit, self.today()).await?)
+            }
+            (Change::ReadingReported(totals), _) => {
+                let error = totals.by_membership().find_map(|(id, _)| uncounted.get(&id));
+                error.map_or(Ok(()), |error| Err(error.clone().into()))
             }
             (Change::PostEdited(post), _) => outcome(SubjectId::Post(post.id)),
             (_, Some(claim)) => outcome(claim.subject.id()),

@@ -126,6 +126,8 @@ SERVICE={service}
 
 # The hot feed
 curl '{url}/v1/feed?sort=hot&limit=3'
+# What a heavier comment weight would move
+curl '{url}/v1/admin/sections/@site/ranking/preview?limit=3' -H "Authorization: Bearer $OPERATOR" -d '{{"comment_weight": 9}}'
 # Follow, post, and find the post in the follower's timeline
 curl -X PUT {url}/v1/following/longjing -H "Authorization: Bearer $ASSAM"
 curl {url}/v1/posts -H "Authorization: Bearer $LONGJING" -d '{{"section": "tea", "text": "你好, **world**"}}'

@@ -10,10 +10,13 @@ use axum::{
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use teahouse_api::{Problem, Result, extract::Body};
+use teahouse_api::{
+    Problem, Result,
+    extract::{Body, Query},
+};
 use teahouse_domain::Invalid;
 
-use super::{Cloud, data::Letter, endpoint, meter::Usage};
+use super::{Cloud, data::Letter, endpoint, meter::Usage, scheduler::Work};
 
 type Local = State<Arc<Cloud>>;
 
@@ -26,6 +29,7 @@ pub fn routes() -> Router<Arc<Cloud>> {
         .route("/_local/clock", get(read_clock).put(set_clock))
         .route("/_local/run/{function}", post(run))
         .route("/_local/meter", get(read_meter).delete(reset_meter))
+        .route("/_local/metrics", get(async |State(cloud): Local| Json(cloud.metrics.read())))
         .route("/_local/dead-letters", get(dead_letters))
         .route("/_local/redrive", post(redrive))
         .route(endpoint::PATH, post(endpoint::serve).layer(DefaultBodyLimit::disable()))
@@ -58,16 +62,28 @@ async fn set_clock(State(cloud): Local, Body(time): Body<Time>) -> Result<Json<T
     }
     cloud.clock.set(time.now, &cloud.data).await.map_err(failed)?;
     cloud.dynamo.delete_expired(time.now).await.map_err(failed)?;
+    cloud.release_delayed().await.map_err(failed)?;
     Ok(Json(time))
 }
 
-async fn run(State(cloud): Local, Path(function): Path<String>) -> Result<Json<Drained>> {
+#[derive(Deserialize)]
+struct RunQuery {
+    #[serde(default)]
+    only_due: bool,
+}
+
+async fn run(
+    State(cloud): Local,
+    Path(function): Path<String>,
+    Query(query): Query<RunQuery>,
+) -> Result<Json<Drained>> {
     let schedule = cloud.schedule_of(&function).ok_or_else(|| {
         Problem::not_found("schedule_not_found", format!("path: no schedule runs `{function}`"))
     })?;
     // The job must see everything that was accepted before this request.
     cloud.activity.drain().await;
-    cloud.fire(schedule, cloud.clock.now()).await.map_err(failed)?;
+    let work = if query.only_due { Work::Due } else { Work::Everything };
+    cloud.fire(schedule, cloud.clock.now(), work).await.map_err(failed)?;
     Ok(drain(State(cloud)).await)
 }
 

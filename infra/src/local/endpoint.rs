@@ -104,9 +104,16 @@ async fn dynamodb(
 }
 
 async fn send_messages(cloud: &Cloud, caller: &str, request: Value) -> Result<Response> {
-    let batch = SendMessageBatchInput::deserialize(request)?;
+    let mut batch = SendMessageBatchInput::deserialize(request)?;
     authorize(cloud, caller, access("sqs:SendMessage", queues::name_in(&batch.queue_url)))?;
-    Ok(Json(cloud.queues.send_batch(batch).await?).into_response())
+    let held = cloud.hold_delayed(&mut batch);
+    let mut output = if batch.entries.is_empty() {
+        Default::default()
+    } else {
+        cloud.queues.send_batch(batch).await?
+    };
+    output.successful.extend(held);
+    Ok(Json(output).into_response())
 }
 
 async fn put_events(cloud: &Cloud, caller: &str, request: Value) -> Result<Response> {

@@ -1,6 +1,6 @@
 //! Invokes a function: in this process, or through `cargo lambda watch`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
 use aws_config::{
@@ -10,9 +10,9 @@ use aws_config::{
 use aws_sdk_dynamodb::config::{Credentials, SharedCredentialsProvider};
 use serde::Deserialize;
 use serde_json::Value;
-use teahouse_runtime::{Clock, Host};
+use teahouse_runtime::{CLOCK_FILE_VARIABLE, Clock, Host, MetricSink};
 
-use super::{Cloud, REGION, watch::Watcher, wiring::Wiring};
+use super::{Cloud, REGION, clock::CLOCK_FILE, data::DataFolder, watch::Watcher, wiring::Wiring};
 use crate::functions::{self, Handler};
 
 pub enum Lambda {
@@ -20,8 +20,30 @@ pub enum Lambda {
     Watched(Watcher),
 }
 
+/// Points a function in another process at this stack. The access key names its role.
+pub fn process_environment(
+    key: &str,
+    endpoint: &str,
+    data: &DataFolder,
+) -> BTreeMap<String, String> {
+    let variables = [
+        ("AWS_ACCESS_KEY_ID", key),
+        ("AWS_SECRET_ACCESS_KEY", "local"),
+        ("AWS_REGION", REGION),
+        ("AWS_ENDPOINT_URL", endpoint),
+        ("AWS_EC2_METADATA_DISABLED", "true"),
+        (CLOCK_FILE_VARIABLE, &data.file(CLOCK_FILE).display().to_string()),
+    ];
+    variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+}
+
 impl Lambda {
-    pub fn in_process(wiring: &Wiring, endpoint: &str, clock: &Clock) -> Result<Self> {
+    pub fn in_process(
+        wiring: &Wiring,
+        endpoint: &str,
+        clock: &Clock,
+        metrics: &MetricSink,
+    ) -> Result<Self> {
         // Built by hand, so that nothing of the user's own AWS set-up is ever read.
         let shared = SdkConfig::builder()
             .behavior_version(BehaviorVersion::latest())
@@ -37,7 +59,12 @@ impl Lambda {
                 name, "local", None, None, "local",
             ));
             let sdk = shared.to_builder().credentials_provider(key).build();
-            let host = Host { variables: function.variables.clone(), sdk, clock: clock.clone() };
+            let host = Host {
+                variables: function.variables.clone(),
+                sdk,
+                clock: clock.clone(),
+                metric_sink: metrics.clone(),
+            };
             handlers.insert(name.clone(), functions::start(name, &host)?);
         }
         Ok(Self::InProcess(handlers))

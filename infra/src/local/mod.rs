@@ -8,6 +8,7 @@ mod bus;
 mod clock;
 mod control;
 mod data;
+mod delayed;
 mod dynamo;
 mod endpoint;
 mod faults;
@@ -15,6 +16,7 @@ mod gateway;
 mod harness;
 mod lambda;
 mod meter;
+mod metrics;
 mod options;
 mod permissions;
 mod queue_poller;
@@ -51,12 +53,15 @@ use self::{
     bus::Bus,
     clock::LocalClock,
     data::DataFolder,
+    delayed::Delayed,
     dynamo::Dynamo,
     faults::Faults,
     lambda::Lambda,
     meter::Meter,
+    metrics::LatestMetrics,
     queue_poller::QueuePoller,
     queues::{Doorbell, Doorbells, Queues},
+    scheduler::Work,
     watch::Watcher,
     wiring::{Trigger, Wiring},
 };
@@ -79,6 +84,8 @@ struct Cloud {
     lambda: Lambda,
     activity: Activity,
     meter: Meter,
+    metrics: LatestMetrics,
+    delayed: Delayed,
     faults: Faults,
     ready: AtomicBool,
     data: DataFolder,
@@ -111,10 +118,13 @@ impl Cloud {
 
         let data = DataFolder::open(options.data.as_deref())?;
         let clock = LocalClock::restore(&data)?;
+        let metrics = LatestMetrics::default();
         let endpoint = url.join(endpoint::PATH)?;
         let lambda = match options.watch.clone() {
             Some(watch) => Lambda::Watched(Watcher::new(watch, &wiring, endpoint.as_str(), &data)?),
-            None => Lambda::in_process(&wiring, endpoint.as_str(), &clock.reader())?,
+            None => {
+                Lambda::in_process(&wiring, endpoint.as_str(), &clock.reader(), &metrics.sink())?
+            }
         };
         let positions = data.read(|state| state.stream_positions.clone());
         let tables = data.file("tables.sqlite");
@@ -135,6 +145,8 @@ impl Cloud {
             lambda,
             activity,
             meter,
+            metrics,
+            delayed: Delayed::default(),
             data,
         };
         Ok((cloud, pollers))
@@ -199,6 +211,7 @@ impl Stack {
         cloud.resume().await?;
         tasks.spawn(cloud.clone().save_progress());
         tasks.spawn(cloud.clone().sweep_hourly());
+        tasks.spawn(cloud.clone().keep_releasing());
         Ok(Self { url, zone, cloud, tasks })
     }
 
@@ -215,7 +228,7 @@ impl Stack {
                 .context("seeding the demo")?;
             cloud.activity.drain().await;
             for schedule in &cloud.wiring.schedules {
-                cloud.fire(schedule, cloud.clock.now()).await?;
+                cloud.fire(schedule, cloud.clock.now(), Work::Everything).await?;
             }
             cloud.activity.drain().await;
             cloud.meter.reset();

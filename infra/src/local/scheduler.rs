@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use jiff::{Timestamp, tz::TimeZone};
+use serde_json::{Map, Value};
 
 use super::{
     Cloud,
@@ -14,6 +15,12 @@ use super::{
 const RESOLUTION: Duration = Duration::from_secs(1);
 const HOUR: i64 = 3_600;
 
+/// What a scheduled job is asked to do.
+pub enum Work {
+    Due,
+    Everything,
+}
+
 /// Fires every `period` seconds, `phase` seconds into each period of local time.
 #[derive(Debug, Clone, Copy)]
 struct Cadence {
@@ -22,14 +29,13 @@ struct Cadence {
 }
 
 impl Cadence {
-    /// Knows `rate(N minutes)` and `cron(M * * * ? *)`.
+    /// Knows `cron(0/N * * * ? *)` and `cron(M * * * ? *)`.
     fn parse(expression: &str) -> Result<Self> {
-        let minutes = |before: &str, after: &str| {
-            expression.strip_prefix(before)?.strip_suffix(after)?.parse::<i64>().ok()
+        let minutes = |before: &str| {
+            expression.strip_prefix(before)?.strip_suffix(" * * * ? *)")?.parse::<i64>().ok()
         };
-        let rate = minutes("rate(", " minutes)").map(|every| Self { period: every * 60, phase: 0 });
-        let hourly =
-            minutes("cron(", " * * * ? *)").map(|past| Self { period: HOUR, phase: past * 60 });
+        let rate = minutes("cron(0/").map(|every| Self { period: every * 60, phase: 0 });
+        let hourly = minutes("cron(").map(|past| Self { period: HOUR, phase: past * 60 });
         rate.or(hourly).with_context(|| format!("the local scheduler cannot read `{expression}`"))
     }
 
@@ -50,10 +56,14 @@ impl Cloud {
         })
     }
 
-    pub async fn fire(&self, schedule: &Schedule, due: Timestamp) -> Result<()> {
-        let body =
+    pub async fn fire(&self, schedule: &Schedule, due: Timestamp, work: Work) -> Result<()> {
+        let input =
             schedule.target.input.replace("<aws.scheduler.scheduled-time>", &format!("{due:.0}"));
-        self.send_durably(Letter::new(&schedule.target.queue, body)).await
+        let mut body: Map<String, Value> = serde_json::from_str(&input)?;
+        if matches!(work, Work::Everything) {
+            body.insert("everything".to_owned(), true.into());
+        }
+        self.send_durably(Letter::new(&schedule.target.queue, Value::from(body).to_string())).await
     }
 
     /// A schedule also fires once at start and after the clock jumps: the jobs catch up by themselves.
@@ -66,7 +76,7 @@ impl Cloud {
             for (schedule, cadence, fired) in &mut timers {
                 let due = cadence.last_due(self.clock.now(), &zone);
                 if fired.replace(due) != Some(due) {
-                    self.fire(schedule, Timestamp::from_second(due)?).await?;
+                    self.fire(schedule, Timestamp::from_second(due)?, Work::Due).await?;
                 }
             }
             tokio::time::sleep(RESOLUTION).await;

@@ -1,14 +1,13 @@
 //! `--watch`: the functions run under `cargo lambda watch`, on this stack's services.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use teahouse_runtime::CLOCK_FILE_VARIABLE;
 use tokio::net::TcpStream;
 use url::Url;
 
-use super::{REGION, clock::CLOCK_FILE, data::DataFolder, wiring::Wiring};
+use super::{data::DataFolder, lambda::process_environment, wiring::Wiring};
 use crate::client::http_client;
 
 pub const ENVIRONMENT_FILE: &str = "lambda.env";
@@ -25,17 +24,8 @@ pub struct Watcher {
 impl Watcher {
     /// Writes the file for `cargo lambda watch --env-file`.
     pub fn new(url: Url, wiring: &Wiring, endpoint: &str, data: &DataFolder) -> Result<Self> {
-        let clock_file = data.file(CLOCK_FILE).display().to_string();
-        let mut variables = BTreeMap::from([
-            ("AWS_ACCESS_KEY_ID", WATCHED_CALLER),
-            ("AWS_SECRET_ACCESS_KEY", "local"),
-            ("AWS_REGION", REGION),
-            ("AWS_ENDPOINT_URL", endpoint),
-            ("AWS_EC2_METADATA_DISABLED", "true"),
-            (CLOCK_FILE_VARIABLE, &clock_file),
-        ]);
-        let own = wiring.functions.values().flat_map(|function| &function.variables);
-        variables.extend(own.map(|(name, value)| (name.as_str(), value.as_str())));
+        let mut variables = process_environment(WATCHED_CALLER, endpoint, data);
+        variables.extend(wiring.functions.values().flat_map(|function| function.variables.clone()));
         let mut text = String::new();
         for (name, value) in variables.into_iter().filter(|(_, value)| !value.is_empty()) {
             ensure!(

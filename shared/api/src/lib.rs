@@ -9,13 +9,14 @@ mod jwks;
 mod middleware;
 pub mod paging;
 mod problem;
+pub mod receipt;
 pub mod views;
 mod visits;
 
 use std::sync::Arc;
 
 use axum::{Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, tz::TimeZone};
 use teahouse_domain::time::Day;
 use teahouse_runtime::{Clock, Host, logs};
 use teahouse_store::Store;
@@ -50,7 +51,11 @@ pub struct Services {
 
 impl Services {
     pub fn today(&self) -> Day {
-        Day::of(self.clock.now(), &self.zone)
+        self.day_of(self.clock.now())
+    }
+
+    pub fn day_of(&self, time: Timestamp) -> Day {
+        Day::of(time, &self.zone)
     }
 }
 

@@ -44,6 +44,12 @@ pub struct Page<T: ToSchema> {
     item_type: PhantomData<T>,
 }
 
+impl<T: ToSchema> Page<T> {
+    pub fn is_last(&self) -> bool {
+        self.next_cursor.is_none()
+    }
+}
+
 /// A page in the making. `P` is a place in its list.
 pub struct Pager<'a, T, P = Position> {
     api: &'a Services,
@@ -116,6 +122,21 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
 }
 
 impl Services {
+    /// A page of a listing whose rows hold all that is shown.
+    pub async fn page_of_rows<Row, T: Serialize + ToSchema>(
+        &self,
+        listing: &Listing<Row>,
+        query: &PageQuery,
+        view: impl Fn(Row) -> T,
+    ) -> Result<Page<T>> {
+        let mut pager = Pager::new(self, listing.name(), query)?;
+        while let Some(wanted) = pager.wanted() {
+            let slice = self.store.list(listing, pager.after(), wanted).await?;
+            pager.take(slice, |row| Some(view(row)))?;
+        }
+        pager.finish()
+    }
+
     /// A page of `listing`, of which `views` loads the items that the reader may see.
     pub async fn page<Id, T, F>(
         &self,

@@ -7,9 +7,12 @@ use crate::{
     account::{Account, Sighting, Visit},
     comment::{Comment, CommentHead},
     content::{Content, Status},
+    effect::{Reading, ReadingTotals},
     ids::{CommentId, PostId, TraceId},
     like::{Like, LikeHead},
     post::{Post, PostHead},
+    ranking::{Config, Experiment, Scope},
+    section::Section,
     tie::{FollowHead, Tie},
     timeline::TimelineSettings,
 };
@@ -58,6 +61,10 @@ pub enum Change {
     UserSeen(Sighting),
     #[serde(rename = "timeline.configured")]
     TimelineConfigured { push_max_followers: u64 },
+    #[serde(rename = "ranking.configured")]
+    RankingConfigured { scope: Scope },
+    #[serde(rename = "reading.reported")]
+    ReadingReported(ReadingTotals),
 }
 
 impl Change {
@@ -78,6 +85,8 @@ impl Change {
             Self::UserVisited(_) => "user.visited",
             Self::UserSeen(_) => "user.seen",
             Self::TimelineConfigured { .. } => "timeline.configured",
+            Self::RankingConfigured { .. } => "ranking.configured",
+            Self::ReadingReported(_) => "reading.reported",
         }
     }
 }
@@ -168,5 +177,30 @@ impl Announced for TimelineSettings {
 impl Announced for Visit {
     fn change(old: Option<Self>, new: Self) -> Option<Change> {
         old.is_none().then_some(Change::UserVisited(new))
+    }
+}
+
+impl Announced for Config {
+    fn change(_: Option<Self>, new: Self) -> Option<Change> {
+        Some(Change::RankingConfigured { scope: new.scope })
+    }
+}
+
+impl Announced for Experiment {
+    fn change(_: Option<Self>, new: Self) -> Option<Change> {
+        new.started_at().map(|_| Change::RankingConfigured { scope: Scope::Section(new.section) })
+    }
+}
+
+impl Announced for Section {
+    fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        let scope = Scope::Section(new.id);
+        (old?.cadence != new.cadence).then_some(Change::RankingConfigured { scope })
+    }
+}
+
+impl Announced for Reading {
+    fn change(_: Option<Self>, new: Self) -> Option<Change> {
+        Some(Change::ReadingReported(new.totals()))
     }
 }

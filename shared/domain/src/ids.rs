@@ -10,15 +10,16 @@ use crate::Invalid;
 /// Serialises a type as its `Display` form and parses it back with `FromStr`.
 macro_rules! serde_as_string {
     ($name:ident) => {
-        impl Serialize for $name {
+        impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
             }
         }
 
-        impl<'de> Deserialize<'de> for $name {
+        impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+                let text: String = serde::Deserialize::deserialize(from)?;
+                text.parse().map_err(serde::de::Error::custom)
             }
         }
 
@@ -31,6 +32,7 @@ macro_rules! serde_as_string {
         impl utoipa::ToSchema for $name {}
     };
 }
+pub(crate) use serde_as_string;
 
 /// An identifier that people or host apps choose.
 macro_rules! named_id {
@@ -107,7 +109,7 @@ macro_rules! derived_id {
     };
 }
 
-/// 96 bits make a collision negligible and keep a hot list of 1,000 within 20 KB.
+/// 96 bits make a collision negligible and keep a hot list small.
 pub const ID_BYTES: usize = 12;
 
 /// Hashes `parts` with their lengths, so that no two lists give the same input.
@@ -165,6 +167,11 @@ named_id!(
     CircleId,
     is_slug,
     "a circle has 1 to 64 bytes of letters, digits, `-` and `_`"
+);
+named_id!(
+    VariantName,
+    is_slug,
+    "a variant's name has 1 to 64 bytes of letters, digits, `-` and `_`"
 );
 named_id!(
     /// What another system calls a post or comment.

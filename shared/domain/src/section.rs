@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use crate::{
     Invalid,
-    ids::{SectionId, UserId},
+    ids::{PostId, SectionId, UserId},
+    ranking::Cadence,
     roles::{Role, Roles},
     text,
 };
@@ -20,6 +21,10 @@ pub struct Section {
     pub who_may_post: WhoMayPost,
     /// Users who may post whatever `who_may_post` says.
     pub publishers: Vec<UserId>,
+    /// `None` goes by how busy the section is.
+    pub cadence: Option<Cadence>,
+    #[serde(default)]
+    pub pinned: Vec<PostId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -32,7 +37,15 @@ pub enum WhoMayPost {
 
 impl Section {
     pub fn open_to_all(id: SectionId, name: String) -> Self {
-        Self { id, name, description: None, who_may_post: WhoMayPost::Everyone, publishers: vec![] }
+        Self {
+            id,
+            name,
+            description: None,
+            who_may_post: WhoMayPost::Everyone,
+            publishers: vec![],
+            cadence: None,
+            pinned: vec![],
+        }
     }
 
     pub fn accepts_posts_from(&self, user: &UserId, roles: &Roles) -> bool {

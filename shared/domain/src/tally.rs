@@ -137,6 +137,8 @@ impl Claim {
             | Change::CommentSubmitted { .. }
             | Change::UserVisited(_)
             | Change::UserSeen(_)
+            | Change::RankingConfigured { .. }
+            | Change::ReadingReported(_)
             | Change::TimelineConfigured { .. } => return None,
         };
         Some(Self { subject, version: event.version, active, at: event.at })

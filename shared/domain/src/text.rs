@@ -18,6 +18,7 @@ pub const COMMENT_TEXT: TextLimit = TextLimit { graphemes: 30_000, bytes: 180_00
 pub const TITLE: TextLimit = TextLimit { graphemes: 300, bytes: 3_000 };
 pub const NAME: TextLimit = TextLimit { graphemes: 80, bytes: 800 };
 pub const DESCRIPTION: TextLimit = TextLimit { graphemes: 500, bytes: 2_000 };
+pub const NOTE: TextLimit = TextLimit { graphemes: 300, bytes: 1_000 };
 
 pub const MAX_URL_BYTES: usize = 1_024;
 

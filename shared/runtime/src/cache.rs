@@ -32,6 +32,21 @@ impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
         (now.duration_since(*read_at).abs() < MAX_AGE).then(|| value.clone())
     }
 
+    pub async fn get_or_load<E>(
+        &self,
+        key: &K,
+        now: Timestamp,
+        load: impl Future<Output = Result<V, E>>,
+    ) -> Result<V, E>
+    where
+        K: Clone,
+    {
+        if let Some(value) = self.get(key, now) {
+            return Ok(value);
+        }
+        load.await.inspect(|value| self.put(key.clone(), value.clone(), now))
+    }
+
     /// `read_at` is from before the read began. A full cache starts over.
     pub fn put(&self, key: K, value: V, read_at: Timestamp) {
         let mut entries = self.entries();

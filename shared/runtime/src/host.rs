@@ -1,19 +1,20 @@
 //! A function's surroundings: its variables, AWS configuration and clock.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
 use jiff::tz::TimeZone;
 use teahouse_store::{Store, TableNames};
 
-use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue};
+use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics};
 
 /// Lambda fills this from the process; the local runner fills it from the template.
 pub struct Host {
     pub variables: HashMap<String, String>,
     pub sdk: SdkConfig,
     pub clock: Clock,
+    pub metric_sink: MetricSink,
 }
 
 /// The SDK would wait five minutes for a reply, far longer than any function lives.
@@ -30,7 +31,8 @@ impl Host {
         let loader = aws_config::defaults(BehaviorVersion::latest()).timeout_config(sdk_timeouts());
         let clock_file = variables.get(CLOCK_FILE_VARIABLE);
         let clock = clock_file.map_or(Clock::System, |path| Clock::ShiftedByFile(path.into()));
-        Self { variables, sdk: loader.load().await, clock }
+        let metric_sink: MetricSink = Arc::new(|line| println!("{line}"));
+        Self { variables, sdk: loader.load().await, clock, metric_sink }
     }
 
     /// A template parameter left empty counts as unset.
@@ -59,6 +61,13 @@ impl Host {
 
     pub fn queue(&self, url_variable: &str) -> Result<JobQueue> {
         Ok(JobQueue::new(&self.sdk, self.required(url_variable)?))
+    }
+
+    pub fn metrics(&self) -> Result<Metrics> {
+        Ok(Metrics {
+            sink: self.metric_sink.clone(),
+            stack: self.required("STACK_NAME")?.to_owned(),
+        })
     }
 
     pub fn bus(&self) -> Result<Bus> {

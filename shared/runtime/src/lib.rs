@@ -1,5 +1,5 @@
-//! What every function needs from Lambda and its neighbours: settings, a clock, logs, queues
-//! and the bus.
+//! What every function needs from Lambda and its neighbours: settings, a clock, logs, metrics,
+//! queues and the bus.
 
 pub mod batch;
 mod bus;
@@ -7,6 +7,7 @@ mod cache;
 mod clock;
 mod host;
 pub mod logs;
+mod metrics;
 mod queue;
 
 use lambda_runtime::{LambdaEvent, service_fn};
@@ -17,6 +18,7 @@ pub use crate::{
     cache::ShortCache,
     clock::{CLOCK_FILE_VARIABLE, Clock},
     host::Host,
+    metrics::{MetricSink, Metrics},
     queue::JobQueue,
 };
 

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use aws_config::SdkConfig;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
 use futures::FutureExt;
+use jiff::SignedDuration;
 use serde::Serialize;
 use teahouse_domain::ids::Fingerprint;
 
@@ -30,6 +31,24 @@ impl JobQueue {
         jobs: &[J],
         tenant: impl Fn(&J) -> Option<&str>,
     ) -> Result<()> {
+        self.send_all(jobs, tenant, None).await
+    }
+
+    /// The jobs arrive no sooner than `delay`, which SQS lets be 15 minutes at most.
+    pub async fn send_after(
+        &self,
+        jobs: &[impl Serialize + Sync],
+        delay: SignedDuration,
+    ) -> Result<()> {
+        self.send_all(jobs, |_| None, Some((delay.as_secs().max(0) + 1).try_into()?)).await
+    }
+
+    async fn send_all<J: Serialize + Sync>(
+        &self,
+        jobs: &[J],
+        tenant: impl Fn(&J) -> Option<&str>,
+        delay_seconds: Option<i32>,
+    ) -> Result<()> {
         for chunk in jobs.chunks(BATCH_LIMIT) {
             let mut entries = Vec::new();
             for (index, job) in chunk.iter().enumerate() {
@@ -37,6 +56,7 @@ impl JobQueue {
                 let group = tenant(job).map(|name| Fingerprint::of(&[name]).as_str().to_owned());
                 let entry = SendMessageBatchRequestEntry::builder()
                     .id(index.to_string())
+                    .set_delay_seconds(delay_seconds)
                     .set_message_group_id(group);
                 entries.push(entry.message_body(serde_json::to_string(job)?).build()?);
             }

@@ -3,9 +3,12 @@
 use teahouse_domain::{
     account::{Account, Visit},
     comment::Comment,
+    effect::Reading,
     event::{Announced, Change, Event},
     like::Like,
     post::Post,
+    ranking::{Config, Experiment},
+    section::Section,
     tie::Tie,
     timeline::TimelineSettings,
 };
@@ -31,6 +34,10 @@ pub fn event_from_images(
         Some(Account::TYPE) => change::<Account>(old, &new)?,
         Some(TimelineSettings::TYPE) => change::<TimelineSettings>(old, &new)?,
         Some(Visit::TYPE) => change::<Visit>(old, &new)?,
+        Some(Section::TYPE) => change::<Section>(old, &new)?,
+        Some(Config::TYPE) => change::<Config>(old, &new)?,
+        Some(Experiment::TYPE) => change::<Experiment>(old, &new)?,
+        Some(Reading::TYPE) => change::<Reading>(old, &new)?,
         _ => None,
     };
     let Some(change) = change else { return Ok(None) };

@@ -8,6 +8,7 @@ use teahouse_domain::{
 
 use crate::{facts::record, keys};
 
+pub(crate) const AUTHOR: &str = "author";
 pub(crate) const LIKES: &str = "likes";
 pub(crate) const COMMENTS: &str = "comments";
 pub(crate) const SHARES: &str = "shares";

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use aws_sdk_dynamodb::{
     operation::{transact_write_items::TransactWriteItemsError, update_item::UpdateItemError},
-    types::{AttributeValue, TransactWriteItem, Update},
+    types::{AttributeValue, ReturnValue, TransactWriteItem, Update},
 };
 use futures::FutureExt;
 
@@ -18,11 +18,19 @@ use crate::{
 #[derive(Debug, Clone)]
 pub(crate) struct Edit {
     sets: BTreeMap<String, AttributeValue>,
+    /// Set only where the attribute is absent.
+    defaults: BTreeMap<String, AttributeValue>,
     removals: BTreeSet<String>,
-    sums: BTreeMap<String, i64>,
+    sums: BTreeMap<String, i128>,
     unions: BTreeMap<String, BTreeSet<String>>,
-    /// What each attribute must still be; `None` means absent.
-    guards: BTreeMap<String, Option<AttributeValue>>,
+    guards: BTreeMap<String, Guard>,
+}
+
+#[derive(Debug, Clone)]
+enum Guard {
+    Absent,
+    Equal(AttributeValue),
+    AbsentOrBelow(u64),
 }
 
 impl Edit {
@@ -30,6 +38,7 @@ impl Edit {
         let tags = [(TYPE.to_owned(), string(kind)), (FORMAT.to_owned(), number(CURRENT_FORMAT))];
         Self {
             sets: tags.into(),
+            defaults: BTreeMap::new(),
             removals: BTreeSet::new(),
             sums: BTreeMap::new(),
             unions: BTreeMap::new(),
@@ -42,14 +51,19 @@ impl Edit {
         self
     }
 
+    pub fn set_if_absent(mut self, name: &str, value: AttributeValue) -> Self {
+        self.defaults.insert(name.to_owned(), value);
+        self
+    }
+
     pub fn remove(mut self, name: &str) -> Self {
         self.removals.insert(name.to_owned());
         self
     }
 
     /// Not idempotent: the same write, or its transaction, needs a guard.
-    pub fn add(mut self, name: &str, delta: i64) -> Self {
-        *self.sums.entry(name.to_owned()).or_default() += delta;
+    pub fn add(mut self, name: &str, delta: impl Into<i128>) -> Self {
+        *self.sums.entry(name.to_owned()).or_default() += delta.into();
         self
     }
 
@@ -60,12 +74,18 @@ impl Edit {
 
     /// Applies only while `name` has the value that was read; `None` means absent.
     pub fn if_still(mut self, name: &str, value: Option<AttributeValue>) -> Self {
-        self.guards.insert(name.to_owned(), value);
+        self.guards.insert(name.to_owned(), value.map_or(Guard::Absent, Guard::Equal));
+        self
+    }
+
+    pub fn if_below(mut self, name: &str, bound: u64) -> Self {
+        self.guards.insert(name.to_owned(), Guard::AbsentOrBelow(bound));
         self
     }
 
     pub fn merge(&mut self, other: Self) {
         self.sets.extend(other.sets);
+        self.defaults.extend(other.defaults);
         self.removals.extend(other.removals);
         self.guards.extend(other.guards);
         for (name, delta) in other.sums {
@@ -82,6 +102,10 @@ impl Edit {
         for (name, value) in self.sets {
             sets.push(format!("{} = {}", out.name(name), out.value(value)));
         }
+        for (name, value) in self.defaults {
+            let name = out.name(name);
+            sets.push(format!("{name} = if_not_exists({name}, {})", out.value(value)));
+        }
         for name in self.removals {
             removals.push(out.name(name));
         }
@@ -95,8 +119,14 @@ impl Edit {
         for (name, guard) in self.guards {
             let name = out.name(name);
             guards.push(match guard {
-                None => format!("attribute_not_exists({name})"),
-                Some(value) => format!("{name} = {}", out.value(value)),
+                Guard::Absent => format!("attribute_not_exists({name})"),
+                Guard::Equal(value) => format!("{name} = {}", out.value(value)),
+                Guard::AbsentOrBelow(bound) => {
+                    format!(
+                        "(attribute_not_exists({name}) OR {name} < {})",
+                        out.value(number(bound))
+                    )
+                }
             });
         }
         for (verb, parts) in [("SET", sets), ("REMOVE", removals), ("ADD", adds)] {
@@ -133,10 +163,22 @@ impl Expressions {
 
 impl Store {
     pub(crate) async fn apply(&self, key: &Key, edit: Edit) -> Result<Commit> {
+        let outcome = self.update(key, edit, ReturnValue::None).await?;
+        Ok(outcome.map_or(Commit::Stale, |_| Commit::Done))
+    }
+
+    /// Returns the row as an edit with no guard leaves it.
+    pub(crate) async fn apply_and_read(&self, key: &Key, edit: Edit) -> Result<Item> {
+        Ok(self.update(key, edit, ReturnValue::AllNew).await?.unwrap_or_default())
+    }
+
+    /// `None` if a guard failed.
+    async fn update(&self, key: &Key, edit: Edit, wanted: ReturnValue) -> Result<Option<Item>> {
         let expressions = edit.expressions();
         let request = self
             .client
             .update_item()
+            .return_values(wanted)
             .table_name(self.table_name(key.table))
             .set_key(Some(key.attributes()))
             .update_expression(expressions.update)
@@ -145,11 +187,12 @@ impl Store {
             .set_expression_attribute_values(Some(expressions.values));
         let mut pace = Pace::new();
         loop {
-            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
+            let error = match request.clone().send().boxed().await {
+                Ok(output) => return Ok(Some(output.attributes.unwrap_or_default())),
+                Err(error) => error,
+            };
             match error.as_service_error() {
-                Some(UpdateItemError::ConditionalCheckFailedException(_)) => {
-                    return Ok(Commit::Stale);
-                }
+                Some(UpdateItemError::ConditionalCheckFailedException(_)) => return Ok(None),
                 Some(UpdateItemError::TransactionConflictException(_)) => {
                     pace.wait("a row stayed inside transactions").await?;
                 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use aws_sdk_dynamodb::{
-    operation::put_item::PutItemError, types::ReturnValuesOnConditionCheckFailure,
+    operation::put_item::PutItemError,
+    types::{Put, ReturnValuesOnConditionCheckFailure, TransactWriteItem},
 };
 use futures::FutureExt;
 use jiff::Timestamp;
@@ -15,18 +16,22 @@ use teahouse_domain::{
     like::Like,
     post::Post,
     section::Section,
+    time::{days, shifted},
 };
 
 use crate::{
     Position, Read, Record, Result, Store, StoreError,
     error::Pace,
     item::{self, Item, number, number_at, string},
-    keys::{self, Key, LIST_PK, LIST_SK},
+    keys::{self, EXPIRES_AT, Key, LIST_PK, LIST_SK},
 };
 
 const VERSION: &str = "version";
 
 pub trait Fact: Record + Serialize + Clone + PartialEq + Sync {
+    /// For a fact that is dropped some days after its last change.
+    const KEPT_DAYS: Option<i64> = None;
+
     /// The index partition and position under which the fact is listed, if it is.
     fn listed(&self) -> Option<(String, Position)> {
         None
@@ -94,6 +99,8 @@ impl<T: Fact> Slot<T> {
         let envelope = Envelope { version: self.version() + 1, stamp: stamp.clone() };
         item.extend(item::encode(&self.key, T::TYPE, &envelope)?);
         item.extend(self.attributes_of(fact)?);
+        let expiry = T::KEPT_DAYS.map(|kept| shifted(stamp.changed_at, days(kept)).as_second());
+        item.extend(expiry.map(|second| (EXPIRES_AT.to_owned(), number(second))));
         Ok(item)
     }
 }
@@ -136,6 +143,23 @@ impl Store {
         let keep_first =
             |first: Option<T>| Ok::<_, StoreError>(first.or_else(|| Some(fact.clone())));
         Ok(self.revise(slot, stamp, keep_first).await?.unwrap_or(fact))
+    }
+
+    /// One fact's part in a transaction.
+    pub(crate) fn put<T: Fact>(
+        &self,
+        slot: &Slot<T>,
+        fact: &T,
+        stamp: &Stamp,
+    ) -> Result<TransactWriteItem> {
+        let guard = VersionGuard::expecting(slot.version());
+        let put = Put::builder()
+            .table_name(self.table_name(slot.key.table))
+            .set_item(Some(slot.successor(fact, stamp)?))
+            .condition_expression(guard.condition)
+            .set_expression_attribute_names(Some(guard.names))
+            .set_expression_attribute_values(guard.values);
+        Ok(TransactWriteItem::builder().put(put.build()?).build())
     }
 
     /// Replaces version `expected` (0 for none), or returns the item that stands there instead.

@@ -55,6 +55,10 @@ pub fn encode(key: &Key, kind: &'static str, value: &impl Serialize) -> Result<I
     Ok(item)
 }
 
+pub fn attribute(kind: &'static str, value: &impl Serialize) -> Result<AttributeValue> {
+    serde_dynamo::to_attribute_value(value).map_err(|_| StoreError::Malformed(kind))
+}
+
 pub fn check_format(kind: &'static str, item: &Item) -> Result<()> {
     match number_at(item, FORMAT) {
         Some(format) if format > CURRENT_FORMAT => Err(StoreError::NewerFormat(kind, format)),

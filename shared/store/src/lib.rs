@@ -8,10 +8,12 @@
 mod accounts;
 mod audiences;
 mod batch;
+mod candidates;
 mod cards;
 mod changes;
 mod counts;
 mod edit;
+mod effect;
 mod error;
 mod facts;
 mod hot_lists;
@@ -20,6 +22,8 @@ mod keys;
 mod listing;
 mod merge;
 mod points;
+mod ranking_configs;
+mod rounds;
 mod seed;
 mod settings;
 mod settlement;
@@ -35,13 +39,15 @@ pub use crate::{
     audiences::{AuthorShard, Pair},
     changes::event_from_images,
     counts::{CommentCounts, PostCounts, UserCounts},
+    effect::MEMBERSHIPS_PER_COMMIT,
     error::StoreError,
     facts::{Fact, Slot, Stamp},
-    hot_lists::Snapshot,
+    hot_lists::{ListHead, Publication, Snapshot, SnapshotId},
     item::Record,
     keys::Position,
     listing::{Entry, Listing, Order, Slice},
     merge::Merge,
+    rounds::Leg,
     seed::Seed,
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},

@@ -99,6 +99,10 @@ pub(crate) fn timed_id<T: std::str::FromStr>(position: &Position, _: Item) -> Re
     position.timed_id().map(Some).ok_or(StoreError::Malformed("list entry"))
 }
 
+pub(crate) fn whole<T: Record>(_: &Position, item: Item) -> Result<Option<T>> {
+    item::decode(T::TYPE, item).map(Some)
+}
+
 pub(crate) fn user_id(position: &Position, _: Item) -> Result<Option<UserId>> {
     position.0.parse().map(Some).map_err(|_| StoreError::Malformed("list entry"))
 }
@@ -135,8 +139,7 @@ impl Listing<Target> {
 
 impl Listing<Section> {
     pub fn sections() -> Self {
-        let decode = |_: &Position, item: Item| item::decode(Section::TYPE, item).map(Some);
-        Self::new(keys::sections(), Order::Ascending, decode).strongly()
+        Self::new(keys::sections(), Order::Ascending, whole).strongly()
     }
 }
 
@@ -196,7 +199,16 @@ impl Store {
 
     /// The first `count` values, past any rows that stand for nothing.
     pub async fn list_first<T>(&self, listing: &Listing<T>, count: usize) -> Result<Vec<T>> {
-        let (mut values, mut after) = (Vec::new(), None);
+        self.list_after(listing, None, count).await
+    }
+
+    pub(crate) async fn list_after<T>(
+        &self,
+        listing: &Listing<T>,
+        mut after: Option<Position>,
+        count: usize,
+    ) -> Result<Vec<T>> {
+        let mut values = Vec::new();
         loop {
             let slice = self.list(listing, after.as_ref(), count.min(1_000)).await?;
             values.extend(slice.entries.into_iter().map(|entry| entry.value));

@@ -1,19 +1,26 @@
-//! The rows that a settled site has for its users and follows, made directly. A benchmark loads a
-//! million follows this way in seconds.
+//! The rows that a settled site has for its users, follows and feeds, made directly. A benchmark
+//! loads a million follows this way in seconds.
 
 use teahouse_domain::{
-    account::Account, content::Origin, delivery::Delivery, ids::UserId, tie::Tie,
+    account::Account,
+    card::Card,
+    content::{Content, Origin, Status},
+    delivery::Delivery,
+    ids::{Fingerprint, SectionId, UserId},
+    post::{Post, PostBody, PostHead},
+    ranking::Candidate,
+    tie::Tie,
 };
 
 use crate::{
-    Fact, Record, Result, Slot, Stamp, UserCounts,
+    Fact, Position, PostCounts, Record, Result, Slot, Stamp, UserCounts,
     audiences::{FOLLOWER, PULL},
-    counts::{FOLLOWERS, FOLLOWING},
-    item::{self, Item, number},
-    keys,
+    counts::{AUTHOR, COMMENTS, FOLLOWERS, FOLLOWING, LIKES},
+    item::{self, Item, number, string},
+    keys::{self, LIST_PK, LIST_SK, SECTION_PK},
 };
 
-/// It leaves out the follows' markers, so the site cannot count an unfollow.
+/// It leaves out markers, so the site cannot count an unfollow or an unlike.
 #[derive(Default)]
 pub struct Seed {
     pub facts: Vec<serde_dynamo::Item>,
@@ -41,6 +48,33 @@ impl Seed {
         counts.insert(FOLLOWERS.to_owned(), number(followers));
         counts.insert(FOLLOWING.to_owned(), number(following));
         self.views.extend([counts.into(), first_version(&delivery.author, delivery, stamp)?]);
+        Ok(())
+    }
+
+    /// What rankings and feeds read of a post. The post itself is left out.
+    pub fn candidate(&mut self, section: &SectionId, post: &Candidate, text: &str) -> Result<()> {
+        let Candidate { id, author, created_at, likes, comments } = post.clone();
+        let mut counts = item::tagged(&PostCounts::key(&id), PostCounts::TYPE);
+        let attributes = [
+            (AUTHOR, string(&author)),
+            (LIKES, number(likes)),
+            (COMMENTS, number(comments)),
+            (SECTION_PK, string(keys::section_posts(section).pk)),
+            (LIST_PK, string(keys::site_posts().pk)),
+            (LIST_SK, string(Position::timed(created_at, id))),
+        ];
+        counts.extend(attributes.map(|(name, value)| (name.to_owned(), value)));
+        let (section, origin) = (Some(section.clone()), Origin::Import);
+        let body = PostBody { text: Some(text.to_owned()), ..PostBody::default() };
+        let card = Card::of(&Post {
+            head: PostHead { id, author, section, created_at, origin, shares: None },
+            content: Content::new(Status::Published, body),
+            request: Fingerprint::of(&[text]),
+            external_id: None,
+            url: None,
+        });
+        let card = item::encode(&Card::key(&id), Card::TYPE, &card)?;
+        self.views.extend([counts.into(), card.into()]);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use teahouse_domain::{
 
 use crate::{
     CommentCounts, Position, PostCounts, Read, Record, Result, Store, StoreError, UserCounts,
-    counts::{COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES, SHARES},
+    counts::{AUTHOR, COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES, SHARES},
     edit::Edit,
     item::{Item, check_format, number, number_at, string, string_at},
     keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
@@ -103,7 +103,7 @@ fn marker_edit(step: &Step) -> (Key, Edit) {
     let edit = match &step.subject {
         Subject::Post(post) => match post.section.as_ref().filter(|_| step.after.active) {
             Some(section) => edit
-                .set("author", string(&post.author))
+                .set(AUTHOR, string(&post.author))
                 .set(SECTION_PK, string(keys::section_posts(section).pk))
                 .set(LIST_PK, string(keys::site_posts().pk))
                 .set(LIST_SK, string(Position::timed(post.created_at, post.id))),

@@ -1,12 +1,11 @@
 //! Ties between users, and the lists that they form.
 
-use aws_sdk_dynamodb::types::{Put, TransactWriteItem};
 use teahouse_domain::{ids::UserId, tie::Tie};
 
 use crate::{
-    Commit, Fact, Listing, Order, Position, Record, Result, Slot, Stamp, Store, StoreError,
+    Commit, Fact, Listing, Order, Position, Record, Result, Stamp, Store, StoreError,
     error::Pace,
-    facts::{VersionGuard, record},
+    facts::record,
     item::{Item, decode},
     keys,
     listing::user_id,
@@ -82,16 +81,5 @@ impl Store {
                 Commit::Stale => pace.wait("a tie kept changing").await?,
             }
         }
-    }
-
-    fn put(&self, slot: &Slot<Tie>, tie: &Tie, stamp: &Stamp) -> Result<TransactWriteItem> {
-        let guard = VersionGuard::expecting(slot.version());
-        let put = Put::builder()
-            .table_name(self.table_name(slot.key.table))
-            .set_item(Some(slot.successor(tie, stamp)?))
-            .condition_expression(guard.condition)
-            .set_expression_attribute_names(Some(guard.names))
-            .set_expression_attribute_values(guard.values);
-        Ok(TransactWriteItem::builder().put(put.build()?).build())
     }
 }

@@ -22,6 +22,10 @@ pub fn ids(objects: &[Value]) -> Vec<String> {
     objects.iter().map(id).collect()
 }
 
+pub fn texts(posts: &[Value]) -> Vec<String> {
+    posts.iter().map(|post| post["text"].as_str().unwrap().to_owned()).collect()
+}
+
 pub fn inbox_writes(meter: &Value) -> f64 {
     meter["write_units_by_kind"]["ViewsTable inbox"].as_f64().unwrap_or(0.0).round()
 }

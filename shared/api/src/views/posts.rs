@@ -60,11 +60,18 @@ pub struct PostView {
     share_count: i64,
     liked: bool,
     /// Stands before the ranked posts of a hot list.
-    pub pinned: bool,
+    pinned: bool,
     /// Only for the ranked posts of a hot list.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
-    pub score: Option<f64>,
+    score: Option<f64>,
+}
+
+impl PostView {
+    /// A pinned post has no score.
+    pub fn in_hot_list(self, score: Option<f64>) -> Self {
+        Self { pinned: score.is_none(), score, ..self }
+    }
 }
 
 pub fn post_not_found() -> Problem {

@@ -24,6 +24,10 @@ pub struct SectionView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     publishers: Option<Vec<UserId>>,
+    /// How often it is ranked, if that has been fixed. Shown to operators only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    cadence_minutes: Option<u8>,
 }
 
 impl SectionView {
@@ -34,6 +38,7 @@ impl SectionView {
             can_post: viewer
                 .is_some_and(|viewer| section.accepts_posts_from(&viewer.user, &viewer.roles)),
             publishers: is_operator.then_some(section.publishers),
+            cadence_minutes: section.cadence.filter(|_| is_operator).map(u8::from),
             id: section.id,
             name: section.name,
             description: section.description,

@@ -1,0 +1,122 @@
+//! Reading a ranking configuration and its history.
+
+use axum::Json;
+use jiff::Timestamp;
+use serde::Serialize;
+use teahouse_api::{
+    Result,
+    extract::Query,
+    paging::{Page, PageQuery},
+};
+use teahouse_domain::ranking::{
+    Approval, Change, Config, Scope, Signature, Version, VersionStatus, Weights,
+};
+use teahouse_store::{ListHead, Listing, Read};
+use utoipa::ToSchema;
+
+use super::tuning::{ScopePath, Tuning};
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = RankingVersion)]
+pub struct VersionView {
+    /// A section, or `@site`.
+    scope: Scope,
+    version: u64,
+    status: VersionStatus,
+    /// Null follows the default. Until the version takes effect, the fields that it does not set
+    /// move with other changes.
+    #[schema(required)]
+    weights: Option<Weights>,
+    /// The version that this one brings back.
+    #[schema(required)]
+    restores: Option<u64>,
+    #[schema(value_type = String, format = DateTime)]
+    effect_at: Timestamp,
+    #[schema(required)]
+    note: Option<String>,
+    #[serde(flatten)]
+    approval: Approval,
+    #[schema(required)]
+    cancelled: Option<Signature>,
+}
+
+impl VersionView {
+    pub fn new(version: Version, config: &Config, now: Timestamp) -> Self {
+        Self {
+            status: config.status_of(&version, now),
+            scope: version.scope,
+            version: version.number,
+            weights: version.weights,
+            restores: match version.change {
+                Change::Restore { number, .. } => Some(number),
+                Change::Edit { .. } | Change::Reset => None,
+            },
+            effect_at: version.effect_at,
+            note: version.note,
+            approval: version.approval,
+            cancelled: version.cancelled,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Ranking {
+    /// In force now.
+    weights: Weights,
+    follows_default: bool,
+    /// Null until a change takes effect.
+    #[schema(required)]
+    active: Option<VersionView>,
+    /// Scheduled, or in need of approval.
+    waiting: Vec<VersionView>,
+    /// Null until the first ranking.
+    #[schema(required)]
+    list: Option<HotListState>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct HotListState {
+    #[schema(value_type = String, format = DateTime)]
+    ranked_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    due_at: Timestamp,
+    overdue_seconds: i64,
+    cadence_minutes: u8,
+}
+
+/// Get the weights in force, the changes that wait, and the age of the list. Needs `operator`.
+#[utoipa::path(get, path = "/v1/admin/sections/{id}/ranking", tag = "ranking", security(("token" = [])),
+    params(ScopePath), responses((status = 200, description = "The configuration", body = Ranking)))]
+pub async fn get_ranking(tuning: Tuning) -> Result<Json<Ranking>> {
+    let (store, scope, now) = (&tuning.api.store, &tuning.scope, tuning.now());
+    let (configs, head) =
+        tokio::try_join!(store.ranking_configs(scope), store.get::<ListHead>(scope, Read::Strong))?;
+    let view = |version: &Version| VersionView::new(version.clone(), &configs.own, now);
+    Ok(Json(Ranking {
+        weights: configs.weights(now),
+        follows_default: configs.own.own_weights(now).is_none(),
+        active: configs.own.in_force(now).map(view),
+        waiting: configs.own.waiting(now).map(view).collect(),
+        list: head.and_then(|head| {
+            Some(HotListState {
+                ranked_at: head.ranked_at()?,
+                due_at: head.due_at,
+                overdue_seconds: head.overdue(now).as_secs(),
+                cadence_minutes: head.published?.cadence.into(),
+            })
+        }),
+    }))
+}
+
+/// List every version, newest first, with who proposed, approved or cancelled it. Needs `operator`.
+#[utoipa::path(get, path = "/v1/admin/sections/{id}/ranking/versions", tag = "ranking", security(("token" = [])),
+    params(ScopePath, PageQuery), responses((status = 200, description = "A page of versions", body = Page<VersionView>)))]
+pub async fn list_ranking_versions(
+    tuning: Tuning,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<VersionView>>> {
+    let (api, listing) = (&tuning.api, Listing::ranking_versions(&tuning.scope));
+    let config = api.store.ranking_configs(&tuning.scope).await?.own;
+    let view = |version: Version| VersionView::new(version, &config, tuning.now());
+    api.page_of_rows(&listing, &query, view).await.map(Json)
+}

@@ -1,0 +1,99 @@
+//! What every ranking route begins with: an operator, and a scope that exists.
+
+use axum::{
+    extract::{FromRequestParts, Path},
+    http::request::Parts,
+};
+use jiff::Timestamp;
+use serde::Deserialize;
+use teahouse_api::{Api, Caller, Problem, Result, views::section_not_found};
+use teahouse_domain::{
+    Invalid,
+    ids::SectionId,
+    ranking::{Baseline, MAX_WAITING, Refusal, Scope, Signature},
+    roles::Role,
+    section::Section,
+    text,
+};
+use teahouse_store::Read;
+use utoipa::IntoParams;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct ScopePath {
+    /// A section, or `@site` for the home list and the default of sections with no configuration.
+    #[param(value_type = String)]
+    id: Scope,
+    #[param(ignore)]
+    #[serde(default, alias = "version")]
+    number: u64,
+}
+
+pub struct Tuning {
+    pub api: Api,
+    pub caller: Caller,
+    pub scope: Scope,
+    /// Of the version or experiment in the path, or 0.
+    pub number: u64,
+}
+
+impl FromRequestParts<Api> for Tuning {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, api).await?;
+        caller.require(Role::Operator)?;
+        let path = Path::<ScopePath>::from_request_parts(parts, api).await;
+        let Path(ScopePath { id: scope, number }) = path.map_err(|cause| {
+            Problem::not_found("invalid_id", format!("path: {}", cause.body_text()))
+        })?;
+        if let Scope::Section(id) = &scope {
+            api.store
+                .get::<Section>(id, Read::Strong)
+                .await?
+                .ok_or_else(|| section_not_found(id))?;
+        }
+        Ok(Self { api: api.clone(), caller, scope, number })
+    }
+}
+
+impl Tuning {
+    pub fn now(&self) -> Timestamp {
+        self.caller.stamp.changed_at
+    }
+
+    pub fn signature(&self) -> Signature {
+        Signature { by: self.caller.user.clone(), at: self.now() }
+    }
+
+    pub async fn baseline(&self) -> Result<Baseline> {
+        let (store, scope, now) = (&self.api.store, &self.scope, self.now());
+        let (configs, day_ago) =
+            tokio::try_join!(store.ranking_configs(scope), store.weights_a_day_ago(scope, now))?;
+        Ok(Baseline { now: configs.weights(now), day_ago })
+    }
+
+    pub fn section(&self) -> Result<&SectionId> {
+        let refusal = || Invalid::new("section_required", "id: must be a section, not `@site`");
+        Ok(self.scope.section().ok_or_else(refusal)?)
+    }
+}
+
+pub fn check_note(note: Option<&str>) -> Result<(), Invalid> {
+    note.map_or(Ok(()), |note| text::NOTE.check("note", note))
+}
+
+pub fn refused(refusal: Refusal) -> Problem {
+    match refusal {
+        Refusal::OwnProposal => {
+            Problem::forbidden("own_proposal", "sub: another operator must approve your proposal")
+        }
+        Refusal::NotWaiting => {
+            Problem::conflict("not_waiting", "status: this is not waiting for that")
+        }
+        Refusal::TooManyWaiting => Problem::conflict(
+            "too_many_waiting",
+            format!("status: {MAX_WAITING} versions are waiting; cancel one first"),
+        ),
+    }
+}

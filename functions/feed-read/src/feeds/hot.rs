@@ -1,0 +1,106 @@
+//! A page of a hot list: its pinned posts, then its snapshot.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use teahouse_api::{
+    Problem, Result,
+    paging::{PageQuery, Pager},
+    receipt::Receipt,
+};
+use teahouse_domain::{ids::PostId, ranking::Arm};
+use teahouse_store::{Entry, Slice, Snapshot, SnapshotId};
+
+use super::{Feed, Request};
+
+/// How long a reader may pause on a list that has been replaced.
+const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
+
+/// A cursor holds its snapshot and its pins, so that neither a re-rank nor a change of pins
+/// between two pages repeats or skips a post.
+#[derive(Clone, Serialize, Deserialize)]
+struct Place {
+    version: u64,
+    arm: Option<Arm>,
+    pinned: Vec<PostId>,
+    passed: usize,
+    read_at: Timestamp,
+}
+
+impl Request {
+    pub(super) async fn hot(&self, query: &PageQuery) -> Result<Feed> {
+        let mut pager = Pager::<_, Place>::new(&self.api, format!("hot/{}", self.scope), query)?;
+        let (start, snapshot) = match pager.after() {
+            Some(place) => self.resume(place).await?,
+            None => self.begin().await?,
+        };
+        let ranked = snapshot.iter().flat_map(|snapshot| snapshot.posts());
+        let ranked = ranked.filter(|post| !start.pinned.contains(&post.id));
+        let list: Vec<(PostId, Option<f64>)> = (start.pinned.iter().map(|id| (*id, None)))
+            .chain(ranked.map(|post| (post.id, Some(post.score))))
+            .collect();
+
+        let (place, mut suggested) = (|passed: usize| Place { passed, ..start.clone() }, vec![]);
+        while let Some(wanted) = pager.wanted() {
+            let passed = pager.after().map_or(0, |place| place.passed);
+            let entries = list.iter().zip(1..).skip(passed).take(wanted);
+            let slice = Slice {
+                entries: entries
+                    .map(|(&value, nth)| Entry { position: place(nth), value })
+                    .collect(),
+                resume_after: (passed + wanted < list.len()).then(|| place(passed + wanted)),
+            };
+            let ids: Vec<_> = slice.entries.iter().map(|entry| entry.value.0).collect();
+            let are_last = slice.resume_after.is_none();
+            let mut posts;
+            (posts, suggested) = self.load(&ids, are_last, Some(&self.cache.posts)).await?;
+            pager.take(slice, |(id, score)| Some(posts.remove(&id)?.in_hot_list(score)))?;
+        }
+
+        let variant = start.arm.as_ref().map(|arm| arm.variant.clone());
+        let receipt = Receipt { scope: self.scope.clone(), day: self.api.today(), arm: start.arm };
+        Ok(Feed {
+            ranked_at: snapshot.map(|snapshot| snapshot.ranked_at),
+            variant,
+            receipt: self.viewer.user().map(|user| receipt.seal(&self.api, user)).transpose()?,
+            ..Feed::new(pager.finish()?, suggested)
+        })
+    }
+
+    fn snapshot_id(&self, arm: Option<Arm>, version: u64) -> SnapshotId {
+        SnapshotId { scope: self.scope.clone(), arm, version }
+    }
+
+    async fn begin(&self) -> Result<(Place, Option<Arc<Snapshot>>)> {
+        let front = self.front().await?;
+        let version = front.head.as_ref().map_or(0, |head| head.published_version);
+        let mut arm = front.head.as_ref().and_then(|head| {
+            let trial = head.trial().filter(|trial| trial.ends_at > self.now)?;
+            trial.arm_of(self.scope.section()?, self.viewer.user()?)
+        });
+        let mut snapshot = self.snapshot(&self.snapshot_id(arm.clone(), version)).await?;
+        // The experiment has just ended, and its lists are gone.
+        if snapshot.is_none() && arm.take().is_some() {
+            snapshot = self.snapshot(&self.snapshot_id(None, version)).await?;
+        }
+        let version = snapshot.as_ref().map_or(0, |snapshot| snapshot.version);
+        Ok((Place { version, arm, pinned: front.pinned, passed: 0, read_at: self.now }, snapshot))
+    }
+
+    async fn resume(&self, place: &Place) -> Result<(Place, Option<Arc<Snapshot>>)> {
+        let snapshot = self.snapshot(&self.snapshot_id(place.arm.clone(), place.version)).await?;
+        let is_kept = snapshot.as_ref().map_or(0, |snapshot| snapshot.version) == place.version;
+        let is_fresh = self.now.duration_since(place.read_at) <= LONGEST_PAUSE
+            || self
+                .head(&self.scope)
+                .await?
+                .is_some_and(|it| it.published_version == place.version);
+        if is_kept && is_fresh {
+            return Ok((Place { read_at: self.now, ..place.clone() }, snapshot));
+        }
+        let detail = "cursor: its hot list has expired; start again from the first page";
+        Err(Problem::new(StatusCode::GONE, "cursor_expired", detail))
+    }
+}

@@ -1,0 +1,88 @@
+//! Decides which lists to rank, and queues a job for each.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use teahouse_domain::{
+    ids::{SectionId, TraceId},
+    ranking::{Scope, TICK},
+};
+use teahouse_runtime::logs::new_trace_id;
+use teahouse_store::{Leg, ListHead, Listing};
+
+use crate::{
+    ScoreAggregate,
+    message::{SectionJob, Step, Task},
+};
+
+/// A tick can come a minute late.
+const UNTIL_NEXT_TICK: SignedDuration = TICK.saturating_add(SignedDuration::from_mins(1));
+
+fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec<Step> {
+    let (round, size) = (new_trace_id(), sections.len());
+    let steps = sections.into_iter().enumerate().map(|(index, section)| {
+        let leg = Leg { round: round.clone(), index, size };
+        let task = Task::Section(SectionJob { section, only_if_due, leg });
+        Step { trace_id: trace_id.clone(), task }
+    });
+    steps.collect()
+}
+
+impl ScoreAggregate {
+    pub(crate) async fn tick(&self, everything: bool) -> Result<()> {
+        let (now, trace_id) = (self.clock.now(), new_trace_id());
+        let listings = (Listing::sections().eventually(), Listing::hot_list_heads().eventually());
+        let (sections, heads) =
+            tokio::try_join!(self.store.list_all(&listings.0), self.store.list_all(&listings.1))?;
+        let overdue = heads.iter().map(|head| head.overdue(now)).max().unwrap_or_default();
+        self.metrics.put("HotListOverdue", overdue.as_secs_f64(), "Seconds");
+
+        let heads: HashMap<_, _> = heads.into_iter().map(|it| (it.scope.clone(), it)).collect();
+        let mut due = Vec::new();
+        for section in sections {
+            match heads.get(&Scope::Section(section.id.clone())) {
+                Some(head) if !everything && !head.is_due(now) => {
+                    let changes_at = head.published.as_ref().and_then(|it| it.changes_at);
+                    self.rank_again_at(&section.id, changes_at, &trace_id).await?;
+                }
+                _ => due.push(section.id),
+            }
+        }
+        self.queue.send(&round(due, !everything, &trace_id)).await?;
+
+        // A job that dies never ends its round, and must not freeze the home list.
+        let merged_at = heads.get(&Scope::Site).and_then(ListHead::ranked_at);
+        if heads.values().any(|head| head.ranked_at() > merged_at) {
+            self.queue_home(&trace_id).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn rerank(&self, scope: &Scope, trace_id: &TraceId) -> Result<()> {
+        let sections = match scope {
+            Scope::Section(section) => vec![section.clone()],
+            Scope::Site => {
+                let all = self.store.list_all(&Listing::sections()).await?;
+                all.into_iter().map(|section| section.id).collect()
+            }
+        };
+        self.queue.send(&round(sections, false, trace_id)).await
+    }
+
+    /// Meets a change that comes before the next tick with a delayed job.
+    pub(crate) async fn rank_again_at(
+        &self,
+        section: &SectionId,
+        changes_at: Option<Timestamp>,
+        trace_id: &TraceId,
+    ) -> Result<()> {
+        let wait = changes_at.map(|time| time.duration_since(self.clock.now()));
+        let Some(wait) = wait.filter(|wait| *wait <= UNTIL_NEXT_TICK) else { return Ok(()) };
+        self.queue.send_after(&round(vec![section.clone()], true, trace_id), wait).await
+    }
+
+    pub(crate) async fn queue_home(&self, trace_id: &TraceId) -> Result<()> {
+        self.queue.send(&[Step { trace_id: trace_id.clone(), task: Task::Home }]).await
+    }
+}

@@ -1,0 +1,77 @@
+//! Ranks one section: under its own configuration, and under each variant of its experiment.
+
+use anyhow::{Context, Result};
+use teahouse_domain::{
+    ids::{SectionId, TraceId},
+    ranking::{Activity, Ranker, Scope},
+    section::Section,
+};
+use teahouse_store::{ListHead, Publication, Read, Snapshot};
+
+use crate::{ScoreAggregate, message::SectionJob};
+
+impl ScoreAggregate {
+    /// A section that fails keeps its last list, and does not hold up the home list.
+    pub(crate) async fn run_section_job(&self, job: &SectionJob, trace_id: &TraceId) -> Result<()> {
+        let outcome = self.rank_if_wanted(job, trace_id).await;
+        if self.store.finish_leg(&job.leg, self.clock.now()).await? {
+            self.queue_home(trace_id).await?;
+        }
+        outcome.with_context(|| format!("section `{}`", job.section))
+    }
+
+    async fn rank_if_wanted(&self, job: &SectionJob, trace_id: &TraceId) -> Result<()> {
+        if job.only_if_due {
+            let scope = Scope::Section(job.section.clone());
+            let head = self.store.get::<ListHead>(&scope, Read::Strong).await?;
+            if head.is_some_and(|head| !head.is_due(self.clock.now())) {
+                return Ok(());
+            }
+        }
+        let publication = self.rank(&job.section).await?;
+        self.rank_again_at(&job.section, publication.changes_at, trace_id).await
+    }
+
+    async fn rank(&self, id: &SectionId) -> Result<Publication> {
+        let (store, scope) = (&self.store, Scope::Section(id.clone()));
+        let claim = store.claim_hot_list(&scope, self.clock.now()).await?;
+        let now = self.clock.now();
+        let (section, configs, experiment) = tokio::try_join!(
+            store.get::<Section>(id, Read::Strong),
+            store.ranking_configs(&scope),
+            store.latest_experiment(id),
+        )?;
+        let trial = experiment.as_ref().and_then(|experiment| experiment.trial(now));
+
+        let mut lists = vec![(None, configs.weights(now))];
+        if let Some((experiment, trial)) = experiment.as_ref().zip(trial.as_ref()) {
+            let variants = trial.arms().zip(&experiment.variants);
+            lists.extend(variants.map(|(arm, variant)| (Some((arm, trial)), variant.weights)));
+        }
+        let mut rankers: Vec<_> = lists.iter().map(|(_, it)| Ranker::new(*it, now)).collect();
+        let mut activity = Activity::default();
+        let reading = store.each_candidate(id, now, |post| {
+            activity.note(post, now);
+            rankers.iter_mut().for_each(|ranker| ranker.consider(post));
+        });
+        reading.await?;
+        let cadence = section.and_then(|it| it.cadence).unwrap_or_else(|| activity.cadence());
+        for ((variant, weights), ranker) in lists.into_iter().zip(rankers) {
+            let list = ranker.finish(cadence);
+            let snapshot = Snapshot::new(claim.claimed, now, weights.decay_base, &list);
+            store.put_snapshot(&scope, variant, &snapshot).await?;
+        }
+
+        // Before the head forgets the experiment, so that a retry still knows what to remove.
+        if let Some(ended) = claim.trial().filter(|&old| Some(old) != trial.as_ref()) {
+            store.remove_variant_lists(&scope, ended).await?;
+        }
+        let ends_at = trial.as_ref().map(|trial| trial.ends_at);
+        let changes_at = configs.next_change(now).into_iter().chain(ends_at).min();
+        let due_at = changes_at.into_iter().fold(cadence.due_after(now), Ord::min);
+        let publication =
+            Publication { ranked_at: now, cadence, changes_at, trial, liveliest: Vec::new() };
+        store.publish_hot_list(&claim, &publication, due_at).await?;
+        Ok(publication)
+    }
+}

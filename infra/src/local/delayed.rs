@@ -1,0 +1,50 @@
+//! SQS's `DelaySeconds`, by the local clock. A drain does not wait for a delayed message.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use rustack_sqs_model::{input::SendMessageBatchInput, types::SendMessageBatchResultEntry};
+use teahouse_domain::time::shifted;
+
+use super::{Cloud, data::Letter, queues};
+
+const RESOLUTION: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub struct Delayed(Mutex<Vec<(Timestamp, Letter)>>);
+
+impl Cloud {
+    /// Takes the delayed entries out of `batch`, and returns their results.
+    pub fn hold_delayed(
+        &self,
+        batch: &mut SendMessageBatchInput,
+    ) -> Vec<SendMessageBatchResultEntry> {
+        let queue = queues::name_in(&batch.queue_url);
+        let delayed = batch.entries.extract_if(.., |entry| entry.delay_seconds > Some(0));
+        let results = delayed.map(|entry| {
+            let delay = SignedDuration::from_secs(entry.delay_seconds.unwrap_or(0).into());
+            let letter = Letter::new(queue, entry.message_body);
+            self.delayed.0.lock().push((shifted(self.clock.now(), delay), letter));
+            SendMessageBatchResultEntry { id: entry.id, ..Default::default() }
+        });
+        results.collect()
+    }
+
+    pub async fn release_delayed(&self) -> Result<()> {
+        let (_ticket, now) = (self.activity.begin(), self.clock.now());
+        let due: Vec<_> = self.delayed.0.lock().extract_if(.., |(due, _)| *due <= now).collect();
+        for (_, letter) in due {
+            self.queues.send(&letter.source, letter.body).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn keep_releasing(self: Arc<Self>) -> Result<()> {
+        loop {
+            tokio::time::sleep(RESOLUTION).await;
+            self.release_delayed().await?;
+        }
+    }
+}

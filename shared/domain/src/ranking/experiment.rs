@@ -1,0 +1,123 @@
+//! Experiments: several configurations of one section, each with its share of the readers.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+
+use super::{Approval, Refusal, Signature, Weights};
+use crate::{
+    Invalid,
+    ids::{SectionId, UserId, VariantName},
+    time::{days, shifted},
+};
+
+const MAX_VARIANTS: usize = 5;
+pub const MAX_DAYS: u8 = 60;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Variant {
+    pub name: VariantName,
+    pub weights: Weights,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Experiment {
+    pub section: SectionId,
+    /// Counts up from 1 within a section. Only the latest can be unfinished.
+    pub number: u64,
+    /// The first is the one that the others are compared with.
+    pub variants: Vec<Variant>,
+    pub days: u8,
+    pub note: Option<String>,
+    pub approval: Approval,
+    pub stopped: Option<Signature>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ExperimentStatus {
+    NeedsApproval,
+    Running,
+    Ended,
+}
+
+impl Experiment {
+    pub fn check(&self) -> Result<(), Invalid> {
+        let names: HashSet<_> = self.variants.iter().map(|variant| &variant.name).collect();
+        let cause = if !(2..=MAX_VARIANTS).contains(&self.variants.len()) {
+            format!("variants: must be 2 to {MAX_VARIANTS}")
+        } else if names.len() < self.variants.len() {
+            "variants: two have the same name".to_owned()
+        } else if !(1..=MAX_DAYS).contains(&self.days) {
+            format!("days: must be between 1 and {MAX_DAYS}")
+        } else {
+            return Ok(());
+        };
+        Err(Invalid::new("invalid_experiment", cause))
+    }
+
+    pub fn started_at(&self) -> Option<Timestamp> {
+        let Approval { proposed, approved, .. } = &self.approval;
+        (!self.approval.is_needed()).then(|| approved.as_ref().unwrap_or(proposed).at)
+    }
+
+    pub fn ends_at(&self) -> Option<Timestamp> {
+        let planned = self.started_at().map(|start| shifted(start, days(self.days.into())));
+        self.stopped.as_ref().map(|stop| stop.at).or(planned)
+    }
+
+    pub fn status(&self, now: Timestamp) -> ExperimentStatus {
+        match self.ends_at() {
+            None => ExperimentStatus::NeedsApproval,
+            Some(end) if end > now && self.stopped.is_none() => ExperimentStatus::Running,
+            Some(_) => ExperimentStatus::Ended,
+        }
+    }
+
+    pub fn approve(&mut self, by: &Signature) -> Result<(), Refusal> {
+        self.approval.grant(by, self.stopped.is_none()).map(drop)
+    }
+
+    pub fn stop(&mut self, by: &Signature) {
+        if self.status(by.at) != ExperimentStatus::Ended {
+            self.stopped = Some(by.clone());
+        }
+    }
+
+    /// What readers need to know of it, while it runs.
+    pub fn trial(&self, now: Timestamp) -> Option<Trial> {
+        let ends_at = self.ends_at().filter(|_| self.status(now) == ExperimentStatus::Running)?;
+        let names = self.variants.iter().map(|variant| variant.name.clone()).collect();
+        Some(Trial { experiment: self.number, names, ends_at })
+    }
+}
+
+/// One variant of one of a section's experiments.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Arm {
+    pub experiment: u64,
+    pub variant: VariantName,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trial {
+    pub experiment: u64,
+    names: Vec<VariantName>,
+    pub ends_at: Timestamp,
+}
+
+impl Trial {
+    pub fn arms(&self) -> impl Iterator<Item = Arm> {
+        self.names.iter().map(|name| Arm { experiment: self.experiment, variant: name.clone() })
+    }
+
+    /// The same for a user throughout an experiment, and unrelated from one to the next.
+    pub fn arm_of(&self, section: &SectionId, user: &UserId) -> Option<Arm> {
+        let hash = Sha256::digest(format!("{section}#{}#{user}", self.experiment));
+        let draw = u32::from_be_bytes(*hash.first_chunk()?);
+        self.arms().nth(usize::try_from(draw).ok()?.checked_rem(self.names.len())?)
+    }
+}

@@ -1,0 +1,96 @@
+//! The hot score of a post.
+
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Cadence, Contender, Listed, Shortlist, Weights};
+use crate::{
+    ids::{PostId, UserId},
+    time::days,
+};
+
+pub const CANDIDATE_WINDOW: SignedDuration = days(7);
+pub(super) const FLOOR_LASTS: SignedDuration = SignedDuration::from_hours(2);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Candidate {
+    pub id: PostId,
+    pub author: UserId,
+    pub created_at: Timestamp,
+    pub likes: i32,
+    pub comments: i32,
+}
+
+/// A score is `max(from_likes + from_comments, floor) × decay × section_weight`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[schema(as = ScoreParts)]
+pub struct Parts {
+    likes: i32,
+    comments: i32,
+    from_likes: f64,
+    from_comments: f64,
+    floor: f64,
+    age_hours: f64,
+    decay: f64,
+    section_weight: f64,
+}
+
+/// Scores one section's candidates, in any order.
+pub struct Ranker {
+    weights: Weights,
+    now: Timestamp,
+    /// Each author's newest post so far, if it is young enough for the floor.
+    newest: HashMap<UserId, Candidate>,
+    shortlist: Shortlist<Parts>,
+}
+
+impl Ranker {
+    pub fn new(weights: Weights, now: Timestamp) -> Self {
+        Self { weights, now, newest: HashMap::new(), shortlist: Shortlist::default() }
+    }
+
+    pub fn consider(&mut self, post: &Candidate) {
+        let is_newer =
+            |other: &Candidate| (post.created_at, post.id) > (other.created_at, other.id);
+        let is_young = self.now.duration_since(post.created_at) < FLOOR_LASTS;
+        if !(is_young && self.newest.get(&post.author).is_none_or(is_newer)) {
+            self.score(post, false);
+        } else if let Some(outdone) = self.newest.insert(post.author.clone(), post.clone()) {
+            self.score(&outdone, false);
+        }
+    }
+
+    pub fn finish(mut self, cadence: Cadence) -> Vec<Listed<Parts>> {
+        for post in std::mem::take(&mut self.newest).values() {
+            self.score(post, true);
+        }
+        self.shortlist.arrange(self.weights.new_post_places, cadence.turn(self.now))
+    }
+
+    fn score(&mut self, post: &Candidate, is_new: bool) {
+        let (weights, age) = (&self.weights, self.now.duration_since(post.created_at));
+        let parts = Parts {
+            likes: post.likes,
+            comments: post.comments,
+            from_likes: f64::from(post.likes) * weights.like_weight,
+            from_comments: f64::from(post.comments) * weights.comment_weight,
+            floor: if is_new { weights.new_post_floor } else { 0.0 },
+            age_hours: age.as_secs_f64() / 3600.0,
+            decay: weights.decay(age),
+            section_weight: weights.section_weight,
+        };
+        let engagement = parts.from_likes + parts.from_comments;
+        let scaled = |engagement: f64| engagement * parts.decay * parts.section_weight;
+        self.shortlist.add(Contender {
+            id: post.id,
+            created_at: post.created_at,
+            score: scaled(engagement.max(parts.floor)),
+            earned: scaled(engagement),
+            is_new,
+            detail: parts,
+        });
+    }
+}

@@ -1,0 +1,45 @@
+//! Reads the posts that a section's ranking chooses from.
+
+use jiff::Timestamp;
+use teahouse_domain::{
+    ids::SectionId,
+    ranking::{CANDIDATE_WINDOW, Candidate},
+    time::shifted,
+};
+
+use crate::{
+    Listing, Order, Position, Result, Store, StoreError,
+    counts::{AUTHOR, COMMENTS, LIKES},
+    item::{Item, number_at, string_at},
+    keys,
+};
+
+/// Each read is rounded up to 4 KB, so few large ones are cheapest; the SDK holds one in memory.
+const CANDIDATES_PER_READ: usize = 2_500;
+
+fn decode(position: &Position, item: Item) -> Result<Option<Candidate>> {
+    let author = string_at(&item, AUTHOR).and_then(|author| author.parse().ok());
+    let (place, author) = position.place().zip(author).ok_or(StoreError::Malformed("candidate"))?;
+    let [likes, comments] = [LIKES, COMMENTS].map(|name| number_at(&item, name).unwrap_or(0));
+    Ok(Some(Candidate { id: place.1, author, created_at: place.0, likes, comments }))
+}
+
+impl Store {
+    /// Visits the published posts of the week up to `now`, with their counts, from one index.
+    pub async fn each_candidate(
+        &self,
+        section: &SectionId,
+        now: Timestamp,
+        mut visit: impl FnMut(&Candidate),
+    ) -> Result<()> {
+        let listing = Listing::new(keys::section_posts(section), Order::Ascending, decode);
+        let mut after = Some(Position::timed(shifted(now, -CANDIDATE_WINDOW), ""));
+        while let Some(position) = after {
+            let slice = self.list(&listing, Some(&position), CANDIDATES_PER_READ).await?;
+            let posts = slice.entries.iter().map(|entry| &entry.value);
+            posts.filter(|post| post.created_at <= now).for_each(&mut visit);
+            after = slice.resume_after.filter(|position| position.time() <= Some(now));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! Every key. A user ID may hold any character, so it only ever stands last in a key.
+
+use sha2::{Digest, Sha256};
+use teahouse_domain::{
+    comment::CommentHead,
+    effect::{Cohort, Group, ReadingId},
+    ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
+    ranking::{Arm, Scope},
+    time::Day,
+};
+
+use super::{Index, Key, Partition, Table};
+
+/// A list of all users of some kind is spread over this many partitions.
+pub const USER_SHARDS: u8 = 16;
+
+pub fn shard_of(user: &UserId) -> u8 {
+    let [first, ..]: [u8; 32] = Sha256::digest(user.as_str()).into();
+    first % USER_SHARDS
+}
+
+/// The user in a partition key of the form `kind#user`.
+pub fn owner_of(pk: &str) -> Option<&str> {
+    pk.split_once('#').map(|(_, user)| user)
+}
+
+// Facts
+
+pub fn settings(kind: &str) -> Key {
+    Key::new(Table::Facts, format_args!("settings#{kind}"), "settings")
+}
+
+pub fn account(user: &UserId) -> Key {
+    Key::new(Table::Facts, format_args!("user#{user}"), "account")
+}
+
+pub fn visit(user: &UserId, day: Day) -> Key {
+    Key::new(Table::Facts, format_args!("visits#{user}"), day)
+}
+
+pub fn sections() -> Partition {
+    Partition::of(Table::Facts, "sections")
+}
+
+pub fn post(id: PostId) -> Key {
+    Key::new(Table::Facts, format_args!("post#{id}"), "post")
+}
+
+pub fn ties(user: &UserId) -> Partition {
+    Partition::of(Table::Facts, format_args!("ties#{user}"))
+}
+
+pub fn shunned_by(user: &UserId) -> Partition {
+    Partition::indexed(Table::Facts, Index::List, format_args!("shunned#{user}"))
+}
+
+pub fn ranking_config(scope: &Scope) -> Key {
+    Key::new(Table::Facts, format_args!("ranking#{scope}"), "config")
+}
+
+pub fn ranking_versions(scope: &Scope) -> Partition {
+    Partition::of(Table::Facts, format_args!("ranking-versions#{scope}"))
+}
+
+pub fn activations(scope: &Scope) -> Partition {
+    Partition::indexed(Table::Facts, Index::List, format_args!("activations#{scope}"))
+}
+
+pub fn experiments(section: &SectionId) -> Partition {
+    Partition::of(Table::Facts, format_args!("experiments#{section}"))
+}
+
+// Reactions
+
+pub fn comment(id: CommentId) -> Key {
+    Key::new(Table::Reactions, format_args!("comment#{id}"), "comment")
+}
+
+/// Keyed by the user, so that a much-liked post has no hot partition.
+pub fn like(user: &UserId, target: Target) -> Key {
+    Key::new(Table::Reactions, format_args!("likes#{user}"), target)
+}
+
+pub fn comments_by(user: &UserId) -> Partition {
+    Partition::indexed(Table::Reactions, Index::List, format_args!("comments#{user}"))
+}
+
+pub fn likes_by(user: &UserId) -> Partition {
+    Partition::indexed(Table::Reactions, Index::List, format_args!("likes#{user}"))
+}
+
+pub fn reading(ReadingId { user, scope, day }: &ReadingId) -> Key {
+    Key::new(Table::Reactions, format_args!("readings#{user}"), format_args!("{scope}#{day}"))
+}
+
+// Views
+
+/// A list that many users write to ends in a shard number. Each has the one shard 0.
+const ONLY_SHARD: u8 = 0;
+
+pub fn section_posts(section: &SectionId) -> Partition {
+    Partition::indexed(Table::Views, Index::Section, format_args!("{section}#{ONLY_SHARD}"))
+}
+
+pub fn site_posts() -> Partition {
+    Partition::indexed(Table::Views, Index::List, format_args!("posts#{ONLY_SHARD}"))
+}
+
+pub fn card(post: PostId) -> Key {
+    Key::new(Table::Views, format_args!("card#{post}"), "card")
+}
+
+pub fn outbox(author: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("outbox#{author}"))
+}
+
+pub fn inbox(reader: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("inbox#{reader}"))
+}
+
+pub fn followers(followed: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("followers#{followed}"))
+}
+
+pub fn pull_list(reader: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("pull#{reader}"))
+}
+
+pub fn deliveries(shard: u8) -> Partition {
+    Partition::of(Table::Views, format_args!("deliveries#{shard}"))
+}
+
+pub fn hot_list_heads() -> Partition {
+    Partition::of(Table::Views, "hot-lists")
+}
+
+pub fn hot_list(scope: &Scope, arm: Option<&Arm>, slot: u64) -> Key {
+    let variant = arm.map(|arm| format!("#{}#{}", arm.experiment, arm.variant));
+    Key::new(Table::Views, format_args!("hot#{scope}{}", variant.unwrap_or_default()), slot)
+}
+
+pub fn round(id: &TraceId) -> Key {
+    Key::new(Table::Views, format_args!("round#{id}"), "round")
+}
+
+pub fn points(user: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("points#{user}"))
+}
+
+pub fn earners(shard: u8) -> Partition {
+    Partition::indexed(Table::Views, Index::List, format_args!("earners#{shard}"))
+}
+
+pub fn late_earners(shard: u8) -> Partition {
+    Partition::indexed(Table::Views, Index::List, format_args!("late-earners#{shard}"))
+}
+
+pub fn settlement_checkpoint(shard: u8) -> Key {
+    Key::new(Table::Views, format_args!("settlement#{shard}"), "checkpoint")
+}
+
+// Reaction views
+
+pub fn thread(post: PostId) -> Partition {
+    Partition::indexed(
+        Table::ReactionViews,
+        Index::List,
+        format_args!("thread#{post}#{ONLY_SHARD}"),
+    )
+}
+
+pub fn replies(parent: CommentId) -> Partition {
+    let pk = format!("replies#{parent}#{ONLY_SHARD}");
+    Partition::indexed(Table::ReactionViews, Index::List, pk)
+}
+
+pub fn list_of(comment: &CommentHead) -> Partition {
+    comment.parent_id.map_or_else(|| thread(comment.post_id), replies)
+}
+
+pub const EFFECT_SHARDS: u8 = 8;
+
+pub fn effect_sums(Cohort { scope, group }: &Cohort, shard: u8) -> Key {
+    let kind = if matches!(group, Group::Day(_)) { "effect" } else { "experiment" };
+    Key::new(Table::ReactionViews, format_args!("{kind}#{scope}#{shard}"), name_of(group))
+}
+
+pub fn reading_marker(user: &UserId, Cohort { scope, group }: &Cohort) -> Key {
+    let cohort = format!("{scope}#{}", name_of(group));
+    Key::new(Table::ReactionViews, format_args!("readings#{user}"), cohort)
+}
+
+fn name_of(group: &Group) -> String {
+    match group {
+        Group::Day(day) => day.to_string(),
+        Group::Arm(arm) => format!("{}#{}", arm.experiment, arm.variant),
+    }
+}

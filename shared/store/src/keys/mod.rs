@@ -1,0 +1,157 @@
+//! The kinds of key: of items, of partitions, and of places in lists.
+
+mod layout;
+
+use std::fmt::{self, Display};
+
+use jiff::Timestamp;
+use teahouse_domain::timeline::Place;
+
+pub use self::layout::*;
+use crate::item::{Item, string};
+
+pub const PK: &str = "pk";
+pub const SK: &str = "sk";
+pub const LIST_PK: &str = "list_pk";
+pub const LIST_SK: &str = "list_sk";
+pub const SECTION_PK: &str = "section_pk";
+pub const EXPIRES_AT: &str = "expires_at";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Table {
+    Facts,
+    /// Comments and likes: the facts that spike.
+    Reactions,
+    Views,
+    ReactionViews,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Index {
+    /// Keys only, so that a change of count costs no index write.
+    List,
+    /// Projects a post's counts, so that ranking reads nothing else.
+    Section,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub(crate) table: Table,
+    pub(crate) pk: String,
+    pub(crate) sk: String,
+}
+
+impl Key {
+    fn new(table: Table, pk: impl Display, sk: impl Display) -> Self {
+        Self { table, pk: pk.to_string(), sk: sk.to_string() }
+    }
+
+    pub(crate) fn attributes(&self) -> Item {
+        Item::from([(PK.to_owned(), string(&self.pk)), (SK.to_owned(), string(&self.sk))])
+    }
+
+    pub(crate) fn partition(&self) -> Partition {
+        Partition::of(self.table, &self.pk)
+    }
+
+    /// The row that holds a fact's marker and counts has the fact's key in a views table.
+    pub(crate) fn derived(self) -> Self {
+        let table = match self.table {
+            Table::Facts | Table::Views => Table::Views,
+            Table::Reactions | Table::ReactionViews => Table::ReactionViews,
+        };
+        Self { table, ..self }
+    }
+}
+
+/// A partition of a table or of one of its indexes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Partition {
+    pub table: Table,
+    pub index: Option<Index>,
+    pub pk: String,
+}
+
+impl Partition {
+    fn of(table: Table, pk: impl Display) -> Self {
+        Self { table, index: None, pk: pk.to_string() }
+    }
+
+    fn indexed(table: Table, index: Index, pk: impl Display) -> Self {
+        Self { table, index: Some(index), pk: pk.to_string() }
+    }
+
+    pub fn key(&self, sk: impl Display) -> Key {
+        Key::new(self.table, &self.pk, sk)
+    }
+
+    pub fn index_name(&self) -> Option<&'static str> {
+        self.index.map(|index| match index {
+            Index::List => "List",
+            Index::Section => "Section",
+        })
+    }
+
+    pub fn pk_name(&self) -> &'static str {
+        match self.index {
+            None => PK,
+            Some(Index::List) => LIST_PK,
+            Some(Index::Section) => SECTION_PK,
+        }
+    }
+
+    pub fn sk_name(&self) -> &'static str {
+        if self.index.is_some() { LIST_SK } else { SK }
+    }
+}
+
+/// A place in a list: a sort key, unique within its partition.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct Position(pub(crate) String);
+
+impl Position {
+    /// Fixed-width microseconds sort as times do, and the ID breaks ties.
+    pub fn timed(time: Timestamp, id: impl Display) -> Self {
+        Self(format!("{:018}#{id}", time.as_microsecond().max(0)))
+    }
+
+    /// Below every position.
+    pub fn bottom() -> Self {
+        Self(String::new())
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        Timestamp::from_microsecond(self.0.split_once('#')?.0.parse().ok()?).ok()
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        Some(Place(self.time()?, self.timed_id()?))
+    }
+
+    pub(crate) fn timed_id<T: std::str::FromStr>(&self) -> Option<T> {
+        self.0.split_once('#')?.1.parse().ok()
+    }
+}
+
+impl From<Place> for Position {
+    fn from(Place(time, post): Place) -> Self {
+        Self::timed(time, post)
+    }
+}
+
+impl Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A number that sorts as numbers do.
+pub struct Numbered(pub u64);
+
+impl Display for Numbered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:010}", self.0)
+    }
+}
