@@ -35,3 +35,15 @@ async fn a_graph_that_cannot_be_read_is_refused_with_its_line_and_cause() {
         assert!(!succeeded && message.contains(cause), "{message}");
     }
 }
+
+#[tokio::test]
+async fn the_ranking_benchmark_ranks_in_a_process_of_its_own() {
+    let mut command = teahouse(&["bench", "ranking", "--candidates", "10,3000", "--runs", "1"]);
+    let output = command.output().await.unwrap();
+    let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.success(), "{report}");
+    let read_units = |row: usize| {
+        report.lines().nth(row).unwrap().split('|').nth(5).unwrap().trim().parse::<f64>().unwrap()
+    };
+    assert!(read_units(3) > read_units(2) + 30.0, "{report}");
+}

@@ -1,15 +1,57 @@
 //! `teahouse bench`: measures the product on local stacks of its own.
 
 mod graph;
+mod ranking;
 mod timeline;
+
+use anyhow::Result;
+use clap::{Parser, builder::RangedU64ValueParser};
+use jiff::Timestamp;
+use teahouse_api::auth::sign;
+use teahouse_domain::{
+    roles::Role,
+    time::{days, shifted},
+};
+
+use crate::{
+    client::Client,
+    local::{DEVELOPMENT_SECRET, Options, Stack},
+};
+
+const ROWS_PER_LOAD: usize = 20_000;
 
 #[derive(clap::Subcommand)]
 pub enum Benchmark {
     /// Compare pure push, pure pull and the hybrid on a follower graph.
     Timeline(timeline::Options),
+    /// Show how the time, memory and cost of ranking a section grow with its posts.
+    Ranking(ranking::Options),
+    /// The process that `ranking` measures.
+    #[command(hide = true)]
+    RankingWorker,
 }
 
-pub async fn run(benchmark: Benchmark) -> anyhow::Result<()> {
-    let Benchmark::Timeline(options) = benchmark;
-    timeline::run(&options).await
+pub async fn run(benchmark: Benchmark) -> Result<()> {
+    match benchmark {
+        Benchmark::Timeline(options) => timeline::run(&options).await,
+        Benchmark::Ranking(options) => ranking::run(&options).await,
+        Benchmark::RankingWorker => ranking::work().await,
+    }
+}
+
+fn positive() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..)
+}
+
+fn token(user: &str, roles: &[Role]) -> Result<String> {
+    sign(DEVELOPMENT_SECRET, &user.parse()?, roles, shifted(Timestamp::now(), days(7)))
+}
+
+/// An empty stack with no schedules, and a caller who may do anything on it.
+async fn empty_site() -> Result<(Stack, Client)> {
+    let arguments =
+        ["local", "--port", "0", "--manual-schedules", "--jwt-secret", DEVELOPMENT_SECRET];
+    let stack = Stack::start(Options::parse_from(arguments)).await?;
+    let host = Client::new(stack.url(), &token("host", &[Role::Operator, Role::Service])?)?;
+    Ok((stack, host))
 }

@@ -1,10 +1,12 @@
 //! What a benchmark or a test does to a stack from inside its process.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use teahouse_store::Seed;
 
-use super::{Stack, meter::Meter};
+use super::{Stack, endpoint, lambda::process_environment, meter::Meter};
 
 impl Stack {
     /// Stores rows with no stream records, and so with no events.
@@ -13,6 +15,15 @@ impl Stack {
             self.cloud.dynamo.preload(table, serde_json::to_vec(&items)?).await?;
         }
         Ok(())
+    }
+
+    /// The variables with which `function` can run in a process of its own.
+    pub(crate) fn environment_of(&self, function: &str) -> Result<BTreeMap<String, String>> {
+        let own = self.cloud.wiring.functions.get(function).context("no such function")?;
+        let endpoint = self.url.join(endpoint::PATH)?;
+        let mut variables = process_environment(function, endpoint.as_str(), &self.cloud.data);
+        variables.extend(own.variables.clone());
+        Ok(variables)
     }
 
     pub(crate) async fn drain(&self) -> Result<()> {

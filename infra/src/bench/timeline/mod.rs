@@ -7,11 +7,11 @@ mod trial;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{builder::RangedU64ValueParser, value_parser};
+use clap::value_parser;
 use teahouse_domain::timeline::TimelineSettings;
 
 use self::{plan::Plan, trial::Scenario};
-use super::graph::Graph;
+use super::{graph::Graph, positive};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -37,10 +37,6 @@ pub struct Options {
     /// Chooses who is active, who posts and in which order.
     #[arg(long, default_value_t = 1)]
     seed: u64,
-}
-
-fn positive() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..)
 }
 
 pub async fn run(options: &Options) -> Result<()> {

@@ -4,17 +4,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, tz::TimeZone};
 use reqwest::Method;
 use serde_json::{Value, json};
-use teahouse_api::auth::sign;
 use teahouse_domain::{
     account::Account,
     delivery::{Delivery, Mode},
     import::{ImportRecord, ImportedPost},
-    roles::Role,
     time::{Day, days, shifted},
     timeline::TimelineSettings,
 };
@@ -23,12 +20,12 @@ use teahouse_store::{Seed, Stamp};
 
 use super::plan::{Member, Plan};
 use crate::{
+    bench::{ROWS_PER_LOAD, empty_site, token},
     client::Client,
     import::{Flags, Upload},
-    local::{DEVELOPMENT_SECRET, Options, Stack, Usage},
+    local::{Stack, Usage},
 };
 
-const ROWS_PER_LOAD: usize = 20_000;
 /// Queues are in memory, so posts are not sent much faster than they are delivered.
 const POSTS_PER_DRAIN: usize = 2_000;
 const WIDE_READS: usize = 7;
@@ -68,13 +65,10 @@ struct Trial<'a> {
 }
 
 pub async fn run(plan: &Plan, scenario: Scenario) -> Result<Outcome> {
-    let arguments =
-        ["local", "--port", "0", "--manual-schedules", "--jwt-secret", DEVELOPMENT_SECRET];
-    let stack = Stack::start(Options::parse_from(arguments)).await?;
+    let (stack, host) = empty_site().await?;
     // A run that met midnight would count every reader's first request of a day.
     let (now, day) = (stack.now().as_second(), days(1).as_secs());
     stack.skip(SignedDuration::from_secs(day - now % day + 1)).await?;
-    let host = Client::new(stack.url(), &token("host", &[Role::Operator, Role::Service])?)?;
     let style =
         ProgressStyle::with_template("{prefix}: {msg:10} {wide_bar} {human_pos}/{human_len}")?;
     let title = format!("{}, {}% active", scenario.name, scenario.active_percent);
@@ -110,10 +104,6 @@ pub async fn run(plan: &Plan, scenario: Scenario) -> Result<Outcome> {
         wide_pages,
         warm_wide_pages,
     })
-}
-
-fn token(user: &str, roles: &[Role]) -> Result<String> {
-    sign(DEVELOPMENT_SECRET, &user.parse()?, roles, shifted(Timestamp::now(), days(7)))
 }
 
 impl Trial<'_> {

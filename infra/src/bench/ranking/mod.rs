@@ -1,0 +1,64 @@
+//! `teahouse bench ranking`: one section at several sizes, each on a stack of its own.
+
+mod section;
+mod worker;
+
+use anyhow::{Context, Result};
+
+pub use self::worker::work;
+use self::{section::Section, worker::Run};
+use super::{empty_site, positive};
+use crate::output;
+
+const HEADINGS: &str = "\
+| Candidates | Seconds | µs each | Peak MB | Read units |  Each | Write units |
+|-----------:|--------:|--------:|--------:|-----------:|------:|------------:|
+";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many posts the section has from the last week: one trial for each.
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "10000,25000,50000,75000,100000", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    candidates: Vec<u32>,
+    /// How often each size is ranked. The median time and the highest memory are shown.
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = positive())]
+    runs: usize,
+    /// Chooses the posts' ages, authors, likes and comments.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+pub async fn run(options: &Options) -> Result<()> {
+    output::print(HEADINGS)?;
+    for &size in &options.candidates {
+        output::print(trial(size, options).await?)?;
+    }
+    Ok(output::print("\nEvery first page is in the order that a plain sort gives.\n")?)
+}
+
+async fn trial(size: u32, options: &Options) -> Result<String> {
+    let (stack, host) = empty_site().await?;
+    let section = Section::generate(size, options.seed, stack.now())?;
+    section.load(&stack, &host).await?;
+    let (mut runs, mut costs) = (Vec::<Run>::new(), Vec::new());
+    for _ in 0..options.runs {
+        stack.meter().reset();
+        runs.push(worker::measure(&stack).await?);
+        stack.drain().await?;
+        costs.push(stack.meter().read());
+    }
+    section.check_first_page(&host).await?;
+
+    runs.sort_by_key(|run| run.time);
+    let (median, cost) = runs.get(runs.len() / 2).zip(costs.pop()).context("nothing was run")?;
+    let peak = runs.iter().filter_map(|run| run.peak_kib).max();
+    let peak = peak.map_or_else(|| "-".to_owned(), |kib| format!("{:.1}", f64::from(kib) / 1024.0));
+    let (seconds, count) = (median.time.as_secs_f64(), f64::from(size));
+    Ok(format!(
+        "| {size:10} | {seconds:7.2} | {:7.1} | {peak:>7} | {:10.1} | {:4.3} | {:11} |\n",
+        1e6 * seconds / count,
+        cost.read_units,
+        cost.read_units / count,
+        cost.write_units,
+    ))
+}
