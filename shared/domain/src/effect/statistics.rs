@@ -86,7 +86,7 @@ impl Sub for Sums {
     type Output = Self;
 
     fn sub(mut self, other: Self) -> Self {
-        self += Self(other.0.map(i128::wrapping_neg));
+        self.0.iter_mut().zip(other.0).for_each(|(sum, term)| *sum -= term);
         self
     }
 }
