@@ -5,120 +5,16 @@ Usage: python3 bench/check_stackexchange.py target/release/teahouse DUMP_FOLDER
 The expected counts, scores and points are computed here, from the XML alone.
 """
 
-import gzip
-import json
-import math
 import subprocess
 import sys
 import time
-import urllib.request
 from collections import Counter
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
 
-Row = dict[str, str]
-Json = Any
-
-RATES_AND_CAPS = {
-    "post": (5, 25),
-    "comment": (2, 20),
-    "like_received": (1, 200),
-    "comment_received": (1, 50),
-}
-
-
-def read(folder: Path, name: str) -> list[Row]:
-    plain = folder / f"{name}.xml"
-    with plain.open("rb") if plain.exists() else gzip.open(f"{plain}.gz") as file:
-        return [row.attrib for row in ElementTree.parse(file).getroot()]
-
-
-def created(row: Row) -> datetime:
-    return datetime.fromisoformat(row["CreationDate"]).replace(tzinfo=UTC)
-
-
-def author(row: Row) -> str:
-    """A member's number or, for someone whose account is gone, a name."""
-    member = row.get("OwnerUserId") or row.get("UserId")
-    return member or "guest " + row.get("OwnerDisplayName", row.get("UserDisplayName", ""))
-
-
-def expect(what: str, found: object, wanted: object) -> None:
-    if found != wanted:
-        sys.exit(f"{what}: found {found}, expected {wanted}")
-
-
-class Dump:
-    def __init__(self, folder: Path) -> None:
-        self.posts = {r["Id"]: r for r in read(folder, "Posts") if r["PostTypeId"] in ("1", "2")}
-        self.questions = {key: r for key, r in self.posts.items() if r["PostTypeId"] == "1"}
-        comments = [r for r in read(folder, "Comments") if r["PostId"] in self.posts]
-        answers = [r for r in self.posts.values() if r["PostTypeId"] == "2"]
-        self.under: dict[str, list[Row]] = {key: [] for key in self.posts}
-        for row in sorted(answers + comments, key=created):
-            self.under[row.get("ParentId") or row["PostId"]].append(row)
-        votes = read(folder, "Votes")
-        self.votes = [r for r in votes if r["VoteTypeId"] == "2" and r["PostId"] in self.posts]
-        self.likes = Counter(vote["PostId"] for vote in self.votes)
-
-    def replies(self, row: Row) -> list[Row]:
-        return self.under[row["Id"]] if "ParentId" in row else []
-
-    def comment_count(self, question: str) -> int:
-        return sum(1 + len(self.replies(row)) for row in self.under[question])
-
-    def hot(self, now: datetime) -> list[tuple[str, float]]:
-        scored = []
-        for key, row in self.questions.items():
-            hours = (now - created(row)) / timedelta(hours=1)
-            engagement = max(self.likes[key] + 3 * self.comment_count(key), 3 if hours < 2 else 0)
-            if 0 <= hours <= 7 * 24 and engagement:
-                scored.append((engagement * 0.95**hours, created(row), key))
-        return [(key, score) for score, _, key in sorted(scored, reverse=True)]
-
-    def points(self) -> Counter[str]:
-        awards = [(author(row), "post", row) for row in self.questions.values()]
-        awards += [(author(self.posts[v["PostId"]]), "like_received", v) for v in self.votes]
-        for key, rows in self.under.items():
-            recipient = author(self.posts[key])
-            awards += [(author(row), "comment", row) for row in rows]
-            awards += [(recipient, "comment_received", r) for r in rows if author(r) != recipient]
-        totals: Counter[str] = Counter()
-        daily = Counter((user, action, created(row).date()) for user, action, row in awards)
-        for (user, action, _), count in daily.items():
-            rate, cap = RATES_AND_CAPS[action]
-            totals[user] += min(cap, rate * count)
-        return totals
-
-
-class Api:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.token = url, token
-        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def call(self, method: str, path: str, body: Json = None) -> Json:
-        data = None if body is None else json.dumps(body).encode()
-        headers = {"Authorization": f"Bearer {self.token}"}
-        request = urllib.request.Request(self.url + path, data, headers, method=method)
-        with self.opener.open(request) as response:
-            return json.loads(response.read() or "null")
-
-    def items(self, path: str) -> Iterator[Json]:
-        cursor = ""
-        while cursor is not None:
-            page = self.call("GET", f"{path}&limit=100&cursor={cursor}")
-            yield from page["items"]
-            cursor = page["next_cursor"]
-
-    def drain(self, path: str = "/_local/drain") -> None:
-        expect("dead letters", self.call("POST", path)["dead_letters"], 0)
-
-
-def key_of(post: Json) -> str:
-    return str(post["external_id"].rsplit(":", 1)[1])
+from hot_lists import check_hot_lists
+from local_stack import Api, Json, expect, key_of
+from stackexchange_dump import Dump, author, created
 
 
 def check_counts(dump: Dump, api: Api) -> None:
@@ -144,19 +40,6 @@ def check_counts(dump: Dump, api: Api) -> None:
     print(f"{len(posts)} posts, {comments} comments and {likes} likes equal the dump's")
 
 
-def check_hot_list(dump: Dump, api: Api, now: datetime) -> None:
-    api.call("PUT", "/_local/clock", {"now": now.isoformat()})
-    api.drain("/_local/run/score-aggregate")
-    found, wanted = list(api.items("/v1/sections/imported/posts?sort=hot")), dump.hot(now)
-    expect("hot order", list(map(key_of, found)), [key for key, _ in wanted])
-    error = max(
-        abs(post["score"] / score - 1) for post, (_, score) in zip(found, wanted, strict=True)
-    )
-    # The clock runs on between being set and being read.
-    expect("hot scores agree", math.isclose(error, 0, abs_tol=1e-4), True)
-    print(f"the hot list of {len(found)} equals the formula; scores differ by at most {error:.0e}")
-
-
 def check_timeline(dump: Dump, api: Api) -> None:
     [(user, _)] = Counter(map(author, dump.questions.values())).most_common(1)
     api.call("PUT", f"/v1/following/stackexchange:{user}")
@@ -167,7 +50,7 @@ def check_timeline(dump: Dump, api: Api) -> None:
 
 
 def check_points(dump: Dump, api: Api, now: datetime) -> None:
-    api.call("PUT", "/_local/clock", {"now": now.isoformat()})
+    api.set_clock(now)
     started = time.monotonic()
     api.drain("/_local/run/daily-points")
     seconds = time.monotonic() - started
@@ -214,7 +97,8 @@ def main(teahouse: str, folder: str) -> None:
                 )
             expect("writes of a second import", meter["write_units"], 0)
             check_counts(dump, api)
-            check_hot_list(dump, api, last_post + timedelta(hours=1))
+            operators = [Api(url, run("token", name, "--role", "operator")) for name in "ab"]
+            check_hot_lists(dump, *operators)
             check_points(dump, api, max(last_post, *map(created, dump.votes)) + timedelta(days=2))
             check_timeline(dump, api)
         finally:
