@@ -17,9 +17,13 @@ const HEADINGS: &str = "\
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How many posts the section has from the last week: one trial for each.
+    /// How many posts the section has: one trial for each.
     #[arg(long, value_name = "N", value_delimiter = ',', default_value = "10000,25000,50000,75000,100000", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     candidates: Vec<u32>,
+    /// The hours that the posts are spread over. At 1 all are new, which takes the most memory.
+    // An hour short of a week, so that none leaves the window during a trial.
+    #[arg(long, value_name = "N", default_value_t = 167, value_parser = clap::value_parser!(i64).range(1..=167))]
+    hours: i64,
     /// How often each size is ranked. The median time and the highest memory are shown.
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = positive())]
     runs: usize,
@@ -38,7 +42,7 @@ pub async fn run(options: &Options) -> Result<()> {
 
 async fn trial(size: u32, options: &Options) -> Result<String> {
     let (stack, host) = empty_site().await?;
-    let section = Section::generate(size, options.seed, stack.now())?;
+    let section = Section::generate(size, options.hours, options.seed, stack.now())?;
     section.load(&stack, &host).await?;
     let (mut runs, mut costs) = (Vec::<Run>::new(), Vec::new());
     for _ in 0..options.runs {

@@ -1,4 +1,4 @@
-//! A generated week of one section, and the order that it should be ranked in.
+//! The generated posts of one section, and the order that they should be ranked in.
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde_json::Value;
 use teahouse_domain::{
     ids::PostId,
-    ranking::{CANDIDATE_WINDOW, Candidate, FIRST_PAGE, Weights},
+    ranking::{Candidate, FIRST_PAGE, Weights},
     time::shifted,
 };
 use teahouse_store::Seed;
@@ -22,9 +22,8 @@ pub struct Section {
 
 impl Section {
     /// Every post has likes enough to pass the floor, so none can be dropped unsorted.
-    pub fn generate(size: u32, seed: u64, now: Timestamp) -> Result<Self> {
-        // An hour short, so that none leaves the window during the trial.
-        let (mut dice, span) = (Rng::with_seed(seed), CANDIDATE_WINDOW.as_secs() - 3_600);
+    pub fn generate(size: u32, hours: i64, seed: u64, now: Timestamp) -> Result<Self> {
+        let (mut dice, span) = (Rng::with_seed(seed), hours * 3_600);
         let posts = (0..size).map(|number| {
             Ok(Candidate {
                 id: PostId::for_external(&number.to_string().parse()?),
