@@ -63,6 +63,18 @@ async fn a_days_figures_are_exact_however_reports_are_repeated_and_reordered() {
 }
 
 #[tokio::test]
+async fn an_interval_holds_only_possible_values() {
+    let site = two_posts(Site::start().await).await;
+    let (keen, bored) = (site.user("keen"), site.user("bored"));
+    report(&keen, &receipt(&keen).await, [(1, 1, 9, true)]).await.ok();
+    report(&bored, &receipt(&bored).await, [(1, 1, 1, false)]).await.ok();
+    let today = &days(&site, 1).await[0];
+    assert_eq!(today["engagement_rate"], json!({ "value": 0.5, "low": 0.0, "high": 1.0 }));
+    assert_eq!(today["dwell_seconds"]["low"], 0.0);
+    assert_near(&today["dwell_seconds"]["high"], 5.0 + 12.7062 * 4.0);
+}
+
+#[tokio::test]
 async fn a_report_belongs_to_the_day_of_its_page_in_the_sites_time_zone() {
     let site =
         two_posts(Site::with(|options| options.timezone = "Asia/Shanghai".into()).await).await;

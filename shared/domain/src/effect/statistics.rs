@@ -55,12 +55,12 @@ impl Sums {
     fn samples(&self) -> [Option<Sample>; 4] {
         let [n, posts, posts2, dwell, dwell2, early, early2, engaged, engaged2, cross] =
             self.0.map(|sum| sum as f64);
-        let mean = |x: f64, xx: f64| Sample::ratio(n, [x, n], [xx, x, n]);
+        let mean = |x: f64, xx: f64| Sample::ratio(n, [x, n], [xx, x, n], f64::INFINITY);
         [
             mean(posts, posts2),
             mean(dwell / 1e3, dwell2 / 1e6),
             mean(engaged, engaged2),
-            Sample::ratio(n, [engaged, early], [engaged2, cross, early2]),
+            Sample::ratio(n, [engaged, early], [engaged2, cross, early2], 1.0),
         ]
     }
 
@@ -97,16 +97,23 @@ struct Sample {
     /// Of `value` itself. Not a number with one reader.
     variance: f64,
     degrees_of_freedom: f64,
+    /// The least and the most that the true value can be. It cuts the interval of a few readers.
+    bounds: (f64, f64),
 }
 
 impl Sample {
     /// Σx / Σy over `n` readers, by the delta method: one reader's impressions are not
     /// independent. With y = 1 it is the usual mean.
-    fn ratio(n: f64, [x, y]: [f64; 2], [xx, xy, yy]: [f64; 3]) -> Option<Self> {
+    fn ratio(n: f64, [x, y]: [f64; 2], [xx, xy, yy]: [f64; 3], most: f64) -> Option<Self> {
         let value = x / y;
         let residuals = (xx - 2.0 * value * xy + value * value * yy).max(0.0);
         let variance = residuals * n / ((n - 1.0) * y * y);
-        (y > 0.0).then_some(Self { value, variance, degrees_of_freedom: n - 1.0 })
+        (y > 0.0).then_some(Self {
+            value,
+            variance,
+            degrees_of_freedom: n - 1.0,
+            bounds: (0.0, most),
+        })
     }
 
     /// With Welch's degrees of freedom.
@@ -114,11 +121,12 @@ impl Sample {
         let variance = self.variance + other.variance;
         let share = |it: Self| it.variance.powi(2) / it.degrees_of_freedom;
         let degrees_of_freedom = variance.powi(2) / (share(self) + share(other));
-        Self { value: self.value - other.value, variance, degrees_of_freedom }
+        let bounds = (self.bounds.0 - other.bounds.1, self.bounds.1 - other.bounds.0);
+        Self { value: self.value - other.value, variance, degrees_of_freedom, bounds }
     }
 
     fn estimate(self) -> Estimate {
-        let Self { value, variance, degrees_of_freedom } = self;
+        let Self { value, variance, degrees_of_freedom, bounds: (least, most) } = self;
         let margin = match variance {
             0.0 => Some(0.0),
             _ if variance.is_finite() => {
@@ -126,7 +134,8 @@ impl Sample {
             }
             _ => None,
         };
-        Estimate { value, low: margin.map(|it| value - it), high: margin.map(|it| value + it) }
+        let low = margin.map(|margin| least.max(value - margin));
+        Estimate { value, low, high: margin.map(|margin| most.min(value + margin)) }
     }
 }
 
