@@ -58,6 +58,14 @@ async fn a_bad_post_is_refused_with_its_cause_and_nothing_is_stored() {
 }
 
 #[tokio::test]
+async fn a_body_saved_on_windows_is_read() {
+    let site = Site::start().await;
+    let request = site.user("a").request(Method::POST, "/v1/posts");
+    let post = Reply::to(request.body("\u{feff}{\r\n\"text\": \"茶\"\r\n}\r\n")).await.ok();
+    assert_eq!(post["text"], "茶");
+}
+
+#[tokio::test]
 async fn text_at_the_limit_is_taken_and_can_be_edited() {
     let site = Site::start().await;
     let user = site.user("a");

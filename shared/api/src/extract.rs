@@ -125,7 +125,9 @@ pub(crate) async fn json_object<S: Send + Sync>(request: Request, state: &S) -> 
             _ => malformed(rejection.body_text()),
         }
     })?;
-    let value: Value = serde_json::from_slice(&bytes)
+    // Windows editors begin a file with a byte order mark, and `curl -d @file` sends it.
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let value: Value = serde_json::from_slice(json)
         .map_err(|error| malformed(format!("is not valid UTF-8 JSON: {error}")))?;
     if !value.is_object() {
         return Err(Invalid::new("invalid_field", "body: must be a JSON object").into());
