@@ -5,10 +5,10 @@ use teahouse_api::{
     Api, Result, Viewer,
     extract::{Id, Query},
     paging::{Page, PageQuery},
-    views::{SectionView, section_not_found},
+    views::{SectionView, existing_section},
 };
 use teahouse_domain::{ids::SectionId, section::Section};
-use teahouse_store::{Listing, Read};
+use teahouse_store::Listing;
 
 /// List the sections, by ID.
 #[utoipa::path(get, path = "/v1/sections", tag = "sections", params(PageQuery),
@@ -30,9 +30,5 @@ pub async fn get_section(
     viewer: Viewer,
     Id(id): Id<SectionId>,
 ) -> Result<Json<SectionView>> {
-    Ok(Json(SectionView::new(load(&api, &id).await?, &viewer)))
-}
-
-pub async fn load(api: &Api, id: &SectionId) -> Result<Section> {
-    api.store.get(id, Read::Strong).await?.ok_or_else(|| section_not_found(id))
+    Ok(Json(SectionView::new(existing_section(&api.store, &id).await?, &viewer)))
 }

@@ -1,7 +1,7 @@
 //! One imported record to one fact.
 
 use jiff::Timestamp;
-use teahouse_api::{Problem, Result, views::section_not_found};
+use teahouse_api::{Problem, Result, views::existing_section};
 use teahouse_domain::{
     Invalid,
     account::Account,
@@ -14,7 +14,6 @@ use teahouse_domain::{
     },
     like::{Like, LikeHead},
     post::{Post, PostBody, PostHead},
-    section::Section,
     text,
     tie::{Bond, Tie},
 };
@@ -79,10 +78,7 @@ impl Importer<'_> {
         body.check_limits()?;
         url.iter().try_for_each(|url| text::check_web_url("url", url))?;
         if let Some(id) = &section {
-            self.store
-                .get::<Section>(id, Read::Strong)
-                .await?
-                .ok_or_else(|| section_not_found(id))?;
+            existing_section(self.store, id).await?;
         }
         let (id, request) = (PostId::for_external(&external_id), fingerprint(&author, created_at));
         let post = Post {

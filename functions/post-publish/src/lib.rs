@@ -7,7 +7,7 @@ use teahouse_api::{
     Api, Caller, Problem, Result, Routes,
     creation::{Creation, IdempotencyKey},
     extract::{Body, Id, present},
-    views::{PostView, check_open, not_the_author, post_not_found, section_not_found},
+    views::{PostView, check_open, existing_section, not_the_author, post_not_found},
 };
 use teahouse_domain::{
     attachment::{Attachment, AttachmentSettings},
@@ -15,7 +15,6 @@ use teahouse_domain::{
     ids::{PostId, SectionId},
     post::{Custom, Original, Post, PostBody, PostHead},
     roles::Role,
-    section::Section,
     tie::Venue,
 };
 use teahouse_store::Read;
@@ -115,8 +114,7 @@ async fn original(api: &Api, caller: &Caller, id: Option<PostId>) -> Result<Opti
 
 async fn check_may_post(api: &Api, caller: &Caller, section: Option<&SectionId>) -> Result<()> {
     let Some(id) = section else { return Ok(()) };
-    let section =
-        api.store.get::<Section>(id, Read::Strong).await?.ok_or_else(|| section_not_found(id))?;
+    let section = existing_section(&api.store, id).await?;
     if section.accepts_posts_from(&caller.user, &caller.roles) {
         return Ok(());
     }

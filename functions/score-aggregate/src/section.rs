@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use teahouse_domain::{
     ids::{SectionId, TraceId},
-    ranking::{Activity, Ranker, Scope},
+    ranking::{Ranker, Scope},
     section::Section,
 };
 use teahouse_store::{ListHead, Publication, Read, Snapshot};
@@ -49,13 +49,8 @@ impl ScoreAggregate {
             lists.extend(variants.map(|(arm, variant)| (Some((arm, trial)), variant.weights)));
         }
         let mut rankers: Vec<_> = lists.iter().map(|(_, it)| Ranker::new(*it, now)).collect();
-        let mut activity = Activity::default();
-        let reading = store.each_candidate(id, now, |post| {
-            activity.note(post, now);
-            rankers.iter_mut().for_each(|ranker| ranker.consider(post));
-        });
-        reading.await?;
-        let cadence = section.and_then(|it| it.cadence).unwrap_or_else(|| activity.cadence());
+        let suited = store.show_candidates(id, now, &mut rankers).await?;
+        let cadence = section.and_then(|it| it.cadence).unwrap_or(suited);
         for ((variant, weights), ranker) in lists.into_iter().zip(rankers) {
             let list = ranker.finish(cadence);
             let snapshot = Snapshot::new(claim.claimed, now, weights.decay_base, &list);

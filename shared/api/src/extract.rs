@@ -105,6 +105,14 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
+/// For a query parameter that says how many of something to give.
+pub fn check_count(name: &str, count: usize, most: usize) -> Result<()> {
+    if (1..=most).contains(&count) {
+        return Ok(());
+    }
+    Err(Problem::bad_request("invalid_query", format!("{name}: must be between 1 and {most}")))
+}
+
 /// A JSON object, whatever `Content-Type` says.
 pub struct Body<T>(pub T);
 

@@ -7,7 +7,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use teahouse_store::{Entry, Listing, Position, Slice};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Problem, Result, Services};
+use crate::{Problem, Result, Services, extract::check_count};
 
 pub const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 100;
@@ -67,10 +67,7 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
     /// `list` names the list and its order; only its own cursors are accepted.
     pub fn new(api: &'a Services, list: String, query: &PageQuery) -> Result<Self> {
         let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-        if !(1..=MAX_LIMIT).contains(&limit) {
-            let detail = format!("limit: must be between 1 and {MAX_LIMIT}");
-            return Err(Problem::bad_request("invalid_query", detail));
-        }
+        check_count("limit", limit, MAX_LIMIT)?;
         let after =
             query.cursor().map(|cursor| api.cursors.open("cursor", &list, cursor)).transpose()?;
         let (items, item_type) = (Vec::new(), PhantomData);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use teahouse_domain::{
     ids::SectionId,
-    ranking::{CANDIDATE_WINDOW, Candidate},
+    ranking::{Activity, CANDIDATE_WINDOW, Cadence, Candidate, Ranker},
     time::shifted,
 };
 
@@ -25,21 +25,26 @@ fn decode(position: &Position, item: Item) -> Result<Option<Candidate>> {
 }
 
 impl Store {
-    /// Visits the published posts of the week up to `now`, with their counts, from one index.
-    pub async fn each_candidate(
+    /// Shows each ranker the published posts of the week up to `now`, with their counts, from one
+    /// index. Returns the cadence that suits those posts.
+    pub async fn show_candidates(
         &self,
         section: &SectionId,
         now: Timestamp,
-        mut visit: impl FnMut(&Candidate),
-    ) -> Result<()> {
+        rankers: &mut [Ranker],
+    ) -> Result<Cadence> {
+        let mut activity = Activity::default();
         let listing = Listing::new(keys::section_posts(section), Order::Ascending, decode);
         let mut after = Some(Position::timed(shifted(now, -CANDIDATE_WINDOW), ""));
         while let Some(position) = after {
             let slice = self.list(&listing, Some(&position), CANDIDATES_PER_READ).await?;
             let posts = slice.entries.iter().map(|entry| &entry.value);
-            posts.filter(|post| post.created_at <= now).for_each(&mut visit);
+            for post in posts.filter(|post| post.created_at <= now) {
+                activity.note(post, now);
+                rankers.iter_mut().for_each(|ranker| ranker.consider(post));
+            }
             after = slice.resume_after.filter(|position| position.time() <= Some(now));
         }
-        Ok(())
+        Ok(activity.cadence())
     }
 }

@@ -130,7 +130,8 @@ impl Store {
                 return Ok(decided);
             };
             let item = slot.successor(fact, stamp)?;
-            match self.put_over(&slot.key, slot.version(), item).await? {
+            match self.put_guarded(&slot.key, VersionGuard::expecting(slot.version()), item).await?
+            {
                 Ok(()) => return Ok(decided),
                 Err(current) => slot = Slot::holding(slot.key, current)?,
             }
@@ -162,22 +163,13 @@ impl Store {
         Ok(TransactWriteItem::builder().put(put.build()?).build())
     }
 
-    /// Replaces version `expected` (0 for none), or returns the item that stands there instead.
-    pub(crate) async fn put_over(
-        &self,
-        key: &Key,
-        expected: u64,
-        item: Item,
-    ) -> Result<Result<(), Option<Item>>> {
-        self.put_guarded(key, VersionGuard::expecting(expected), item).await
-    }
-
     /// Stores `item` as `version`, unless that or a later one stands there.
     pub(crate) async fn put_if_newer(&self, key: &Key, version: u64, mut item: Item) -> Result<()> {
         item.insert(VERSION.to_owned(), number(version));
         self.put_guarded(key, VersionGuard::below(version), item).await.map(drop)
     }
 
+    /// If the guard fails, returns the item that stands there instead.
     async fn put_guarded(
         &self,
         key: &Key,
@@ -210,14 +202,14 @@ impl Store {
 }
 
 /// A condition on the version of the item that a put would replace.
-pub(crate) struct VersionGuard {
-    pub condition: &'static str,
-    pub names: HashMap<String, String>,
-    pub values: Option<Item>,
+struct VersionGuard {
+    condition: &'static str,
+    names: HashMap<String, String>,
+    values: Option<Item>,
 }
 
 impl VersionGuard {
-    pub fn expecting(version: u64) -> Self {
+    fn expecting(version: u64) -> Self {
         let names = HashMap::from([("#version".to_owned(), VERSION.to_owned())]);
         if version == 0 {
             return Self { condition: "attribute_not_exists(#version)", names, values: None };

@@ -1,9 +1,14 @@
 //! How a hot list did on each day, beside the changes that were made to it.
 
+use std::collections::HashMap;
+
 use axum::Json;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use teahouse_api::{Problem, Result, extract::Query};
+use teahouse_api::{
+    Result,
+    extract::{Query, check_count},
+};
 use teahouse_domain::{
     effect::Effect,
     ids::UserId,
@@ -15,7 +20,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::tuning::{ScopePath, Tuning};
 
-const MAX_DAYS: u16 = 366;
+const MAX_DAYS: usize = 366;
 /// Of each kind; the latest are kept.
 const MAX_MARKS: usize = 1_000;
 
@@ -44,7 +49,7 @@ pub struct DailyEffect {
     changes: Vec<Mark>,
 }
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 #[schema(as = RankingMark)]
 pub struct Mark {
     #[schema(value_type = String, format = DateTime)]
@@ -106,10 +111,7 @@ pub async fn get_effect(
     Query(query): Query<EffectQuery>,
 ) -> Result<Json<EffectReport>> {
     let count = query.days.unwrap_or(30);
-    if !(1..=MAX_DAYS).contains(&count) {
-        let detail = format!("days: must be between 1 and {MAX_DAYS}");
-        return Err(Problem::bad_request("invalid_query", detail));
-    }
+    check_count("days", count.into(), MAX_DAYS)?;
     let (api, today) = (&tuning.api, tuning.api.today());
     let range = std::iter::successors(Some(today), |day| Some(day.previous())).take(count.into());
     let first = range.clone().last().unwrap_or(today);
@@ -117,9 +119,13 @@ pub async fn get_effect(
     // A day more, since some have 25 hours.
     let mut marks = tuning.marks(shifted(tuning.now(), days(-i64::from(count) - 1))).await?;
     marks.sort_by_key(|mark| (mark.at, mark.number));
+    let mut marks_by_day = HashMap::<Day, Vec<Mark>>::new();
+    for mark in marks {
+        marks_by_day.entry(api.day_of(mark.at)).or_default().push(mark);
+    }
     let days = range.map(|day| {
         let sums = sums.get(&day).copied().unwrap_or_default();
-        let changes = marks.iter().filter(|mark| api.day_of(mark.at) == day).cloned().collect();
+        let changes = marks_by_day.remove(&day).unwrap_or_default();
         DailyEffect { day, readers: sums.readers(), effect: sums.effect(), changes }
     });
     Ok(Json(EffectReport { days: days.collect() }))

@@ -104,11 +104,11 @@ impl Tuning {
         change: impl Fn(&mut Experiment, &Signature) -> Result<()>,
     ) -> Result<Json<ExperimentView>> {
         let slot = self.api.store.load(&(self.section()?.clone(), self.number)).await?;
-        let changed = self.api.store.revise(slot, &self.caller.stamp, |mut experiment| {
-            experiment
-                .iter_mut()
-                .try_for_each(|it| change(it, &self.signature()))
-                .map(|()| experiment)
+        let changed = self.api.store.revise(slot, &self.caller.stamp, |mut stored| {
+            if let Some(experiment) = &mut stored {
+                change(experiment, &self.signature())?;
+            }
+            Ok::<_, Problem>(stored)
         });
         Ok(Json(ExperimentView::new(changed.await?.ok_or_else(experiment_not_found)?, self.now())))
     }

@@ -52,11 +52,9 @@ impl Tuning {
     params(ScopePath), responses((status = 200, description = "The pins", body = Pins)))]
 pub async fn get_pins(tuning: Tuning) -> Result<Json<Pins>> {
     let store = &tuning.api.store;
-    let mut posts = match &tuning.scope {
-        Scope::Site => store.settings::<HomePins>().await?.pinned,
-        Scope::Section(id) => {
-            store.get::<Section>(id, Read::Strong).await?.map(|it| it.pinned).unwrap_or_default()
-        }
+    let mut posts = match tuning.stored_section {
+        Some(section) => section.pinned,
+        None => store.settings::<HomePins>().await?.pinned,
     };
     let stored = store.get_many::<Post>(&posts, Read::Strong).await?;
     posts.retain(|id| stored.get(id).is_some_and(|post| post.content.is_published()));

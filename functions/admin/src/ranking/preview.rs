@@ -6,15 +6,15 @@ use axum::Json;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
-    Problem, Result,
-    extract::{Body, Query},
+    Result,
+    extract::{Body, Query, check_count},
     paging::DEFAULT_LIMIT,
 };
 use teahouse_domain::{
     card::Card,
-    ids::{PostId, SectionId, UserId},
+    ids::{PostId, UserId},
     ranking::{
-        Activity, Cadence, HOT_LIST_LENGTH, Leap, Listed, Parts, Ranker, Reason, Scope, Shortlist,
+        Cadence, Config, HOT_LIST_LENGTH, Leap, Listed, Parts, Ranker, Reason, Scope, Shortlist,
         Weights, WeightsEdit,
     },
     section::Section,
@@ -73,25 +73,24 @@ type Lists = [Vec<Listed<Parts>>; 2];
 
 async fn rank(
     store: &Store,
-    id: &SectionId,
+    section: &Section,
     weights: [Weights; 2],
     now: Timestamp,
 ) -> Result<(Lists, Cadence)> {
-    let (mut rankers, mut activity) = (weights.map(|it| Ranker::new(it, now)), Activity::default());
-    let reading = store.each_candidate(id, now, |post| {
-        activity.note(post, now);
-        rankers.iter_mut().for_each(|ranker| ranker.consider(post));
-    });
-    let ((), section) = tokio::try_join!(reading, store.get::<Section>(id, Read::Eventual))?;
-    let cadence = section.and_then(|it| it.cadence).unwrap_or_else(|| activity.cadence());
+    let mut rankers = weights.map(|it| Ranker::new(it, now));
+    let suited = store.show_candidates(&section.id, now, &mut rankers).await?;
+    let cadence = section.cadence.unwrap_or(suited);
     Ok((rankers.map(|ranker| ranker.finish(cadence)), cadence))
 }
 
 async fn rank_home(store: &Store, defaults: [Weights; 2], now: Timestamp) -> Result<Lists> {
     let (mut shortlists, mut quickest) = (defaults.map(|it| (Shortlist::default(), it)), None);
-    for Section { id, .. } in store.list_all(&Listing::sections()).await? {
-        let own = store.ranking_configs(&Scope::Section(id.clone())).await?.own.own_weights(now);
-        let (lists, cadence) = rank(store, &id, defaults.map(|it| own.unwrap_or(it)), now).await?;
+    for section in store.list_all(&Listing::sections()).await? {
+        let scope = Scope::Section(section.id.clone());
+        let own =
+            store.get::<Config>(&scope, Read::Strong).await?.and_then(|it| it.own_weights(now));
+        let (lists, cadence) =
+            rank(store, &section, defaults.map(|it| own.unwrap_or(it)), now).await?;
         for ((shortlist, _), list) in shortlists.iter_mut().zip(lists) {
             list.into_iter().for_each(|listed| shortlist.add(listed.post));
         }
@@ -115,17 +114,14 @@ pub async fn preview_ranking(
     Body(edit): Body<WeightsEdit>,
 ) -> Result<Json<Preview>> {
     let limit = limit.unwrap_or(DEFAULT_LIMIT);
-    if !(1..=HOT_LIST_LENGTH).contains(&limit) {
-        let detail = format!("limit: must be between 1 and {HOT_LIST_LENGTH}");
-        return Err(Problem::bad_request("invalid_query", detail));
-    }
+    check_count("limit", limit, HOT_LIST_LENGTH)?;
     edit.check("")?;
     let (store, now) = (&tuning.api.store, tuning.now());
     let baseline = tuning.baseline().await?;
     let weights = edit.over(baseline.now);
-    let [before, after] = match &tuning.scope {
-        Scope::Section(id) => rank(store, id, [baseline.now, weights], now).await?.0,
-        Scope::Site => rank_home(store, [baseline.now, weights], now).await?,
+    let [before, after] = match &tuning.stored_section {
+        Some(section) => rank(store, section, [baseline.now, weights], now).await?.0,
+        None => rank_home(store, [baseline.now, weights], now).await?,
     };
 
     let [mut leaving, top] = [&before, &after]

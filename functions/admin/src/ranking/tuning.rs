@@ -6,7 +6,7 @@ use axum::{
 };
 use jiff::Timestamp;
 use serde::Deserialize;
-use teahouse_api::{Api, Caller, Problem, Result, views::section_not_found};
+use teahouse_api::{Api, Caller, Problem, Result, views::existing_section};
 use teahouse_domain::{
     Invalid,
     ids::SectionId,
@@ -15,7 +15,6 @@ use teahouse_domain::{
     section::Section,
     text,
 };
-use teahouse_store::Read;
 use utoipa::IntoParams;
 
 #[derive(Deserialize, IntoParams)]
@@ -33,6 +32,8 @@ pub struct Tuning {
     pub api: Api,
     pub caller: Caller,
     pub scope: Scope,
+    /// `None` for the site.
+    pub stored_section: Option<Section>,
     /// Of the version or experiment in the path, or 0.
     pub number: u64,
 }
@@ -47,13 +48,11 @@ impl FromRequestParts<Api> for Tuning {
         let Path(ScopePath { id: scope, number }) = path.map_err(|cause| {
             Problem::not_found("invalid_id", format!("path: {}", cause.body_text()))
         })?;
-        if let Scope::Section(id) = &scope {
-            api.store
-                .get::<Section>(id, Read::Strong)
-                .await?
-                .ok_or_else(|| section_not_found(id))?;
-        }
-        Ok(Self { api: api.clone(), caller, scope, number })
+        let stored_section = match &scope {
+            Scope::Section(id) => Some(existing_section(&api.store, id).await?),
+            Scope::Site => None,
+        };
+        Ok(Self { api: api.clone(), caller, scope, stored_section, number })
     }
 }
 

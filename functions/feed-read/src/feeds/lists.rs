@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use teahouse_api::{
     Result,
-    views::{PostCache, SectionView},
+    views::{PostCache, SectionView, existing_section},
 };
 use teahouse_domain::{
     ids::PostId,
@@ -15,7 +15,6 @@ use teahouse_runtime::ShortCache;
 use teahouse_store::{ListHead, Read, Snapshot, SnapshotId};
 
 use super::Request;
-use crate::sections;
 
 const CACHED_LISTS: usize = 100;
 const SUGGESTIONS: usize = 3;
@@ -74,7 +73,7 @@ impl Request {
         match store.get::<Section>(id, Read::Eventual).await? {
             Some(section) => Ok(section.pinned),
             // It may have been made this second.
-            None => Ok(sections::load(&self.api, id).await?.pinned),
+            None => Ok(existing_section(&self.api.store, id).await?.pinned),
         }
     }
 

@@ -12,7 +12,7 @@ use teahouse_api::{
     Api, Result, Viewer,
     extract::{Id, Query},
     paging::{Page, PageQuery, Pager},
-    views::{PostCache, PostView, SectionView},
+    views::{PostCache, PostView, SectionView, existing_section},
 };
 use teahouse_domain::{
     ids::{PostId, SectionId, VariantName},
@@ -22,7 +22,6 @@ use teahouse_store::Listing;
 use utoipa::{IntoParams, ToSchema};
 
 pub use self::lists::FeedCache;
-use crate::sections;
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -104,7 +103,7 @@ impl Request {
             (Sort::Hot, _) => self.hot(query).await,
             (Sort::New, Scope::Site) => self.newest(query).await,
             (Sort::New, Scope::Section(id)) => {
-                Ok(tokio::try_join!(sections::load(&self.api, id), self.newest(query))?.1)
+                Ok(tokio::try_join!(existing_section(&self.api.store, id), self.newest(query))?.1)
             }
         }
     }

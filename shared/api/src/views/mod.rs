@@ -21,7 +21,7 @@ use teahouse_store::{Read, Store};
 pub use self::{
     comments::{CommentView, comment_not_found},
     posts::{PostContext, PostView, post_not_found},
-    sections::{SectionView, section_not_found},
+    sections::{SectionView, existing_section, section_not_found},
     sources::PostCache,
     users::{AuthorView, UserView, user_not_found},
 };

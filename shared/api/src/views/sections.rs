@@ -6,9 +6,10 @@ use teahouse_domain::{
     roles::Role,
     section::{Section, WhoMayPost},
 };
+use teahouse_store::{Read, Store};
 use utoipa::ToSchema;
 
-use crate::{Problem, Viewer};
+use crate::{Problem, Result, Viewer};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Section)]
@@ -49,4 +50,8 @@ impl SectionView {
 
 pub fn section_not_found(id: &SectionId) -> Problem {
     Problem::not_found("section_not_found", format!("section: there is no section `{id}`"))
+}
+
+pub async fn existing_section(store: &Store, id: &SectionId) -> Result<Section> {
+    store.get(id, Read::Strong).await?.ok_or_else(|| section_not_found(id))
 }
