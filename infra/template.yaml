@@ -42,6 +42,47 @@ Parameters:
     Default: 1000
     MinValue: 1
     Description: The burst that the gateway allows on each route.
+  CommentsPerSecond:
+    Type: Number
+    Default: 1000
+    MinValue: 1
+    Description: The steady rate at which the gateway lets in new comments, for the whole site.
+  ThreadReadsPerSecond:
+    Type: Number
+    Default: 1500
+    MinValue: 1
+    Description: The steady rate that the gateway allows on each route that gives a thread's page.
+  CommentConcurrency:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Instances reserved for, and the most used by, each comment function. 0 reserves none.
+  WarmWriteUnits:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Write units a second, 4000 or more, that the tables and the indexes of comments are kept ready for. 0 leaves it to AWS.
+  WarmReadUnits:
+    Type: Number
+    Default: 12000
+    MinValue: 12000
+    Description: The same for reads. It counts only with WarmWriteUnits.
+  CdnSecret:
+    Type: String
+    NoEcho: true
+    Default: ""
+    AllowedPattern: ^([A-Za-z0-9]{32,128})?$
+    Description: Puts CloudFront in front of the API, which then answers only requests that bear this.
+  ClientRequestsPerMinute:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: What the CDN allows each IP address, 10 or more. 0 sets no limit.
+  Dashboard:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether to make a CloudWatch dashboard of the comment metrics.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -61,6 +102,20 @@ Rules:
         AssertDescription: JwtIssuer is required with JwksUrl.
       - Assert: !Not [!Equals [!Ref JwtAudience, ""]]
         AssertDescription: JwtAudience is required with JwksUrl.
+  ClientLimitNeedsTheCdn:
+    RuleCondition: !Not [!Equals [!Ref ClientRequestsPerMinute, "0"]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref CdnSecret, ""]]
+        AssertDescription: CdnSecret is required with ClientRequestsPerMinute.
+      - Assert: !Equals [!Ref AWS::Region, us-east-1]
+        AssertDescription: A web ACL for CloudFront can be made only in us-east-1.
+
+Conditions:
+  ReservesConcurrency: !Not [!Equals [!Ref CommentConcurrency, "0"]]
+  WarmsTables: !Not [!Equals [!Ref WarmWriteUnits, "0"]]
+  HasCdn: !Not [!Equals [!Ref CdnSecret, ""]]
+  LimitsClients: !Not [!Equals [!Ref ClientRequestsPerMinute, "0"]]
+  HasDashboard: !Equals [!Ref Dashboard, "true"]
 
 Globals:
   Function:
@@ -78,6 +133,7 @@ Globals:
         VIEWS_TABLE: !Ref ViewsTable
         REACTION_VIEWS_TABLE: !Ref ReactionViewsTable
         TIME_ZONE: !Ref TimeZone
+        STACK_NAME: !Ref AWS::StackName
 
 Resources:
   # ---------------------------------------------------------------- Tables
@@ -89,6 +145,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      WarmThroughput: !If
+        - WarmsTables
+        - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+        - !Ref AWS::NoValue
       PointInTimeRecoverySpecification:
         PointInTimeRecoveryEnabled: true
       StreamSpecification:
@@ -116,6 +176,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      WarmThroughput: !If
+        - WarmsTables
+        - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+        - !Ref AWS::NoValue
       PointInTimeRecoverySpecification:
         PointInTimeRecoveryEnabled: true
       StreamSpecification:
@@ -128,13 +192,35 @@ Resources:
         - { AttributeName: sk, AttributeType: S }
         - { AttributeName: list_pk, AttributeType: S }
         - { AttributeName: list_sk, AttributeType: S }
+        - { AttributeName: own_pk, AttributeType: S }
+        - { AttributeName: review_pk, AttributeType: S }
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
         - { AttributeName: sk, KeyType: RANGE }
       GlobalSecondaryIndexes:
         - IndexName: List
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
           KeySchema:
             - { AttributeName: list_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+        - IndexName: Own
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
+          KeySchema:
+            - { AttributeName: own_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+        - IndexName: Review
+          KeySchema:
+            - { AttributeName: review_pk, KeyType: HASH }
             - { AttributeName: list_sk, KeyType: RANGE }
           Projection:
             ProjectionType: KEYS_ONLY
@@ -146,6 +232,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      WarmThroughput: !If
+        - WarmsTables
+        - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+        - !Ref AWS::NoValue
       PointInTimeRecoverySpecification:
         PointInTimeRecoveryEnabled: true
       TimeToLiveSpecification:
@@ -182,6 +272,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      WarmThroughput: !If
+        - WarmsTables
+        - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+        - !Ref AWS::NoValue
       PointInTimeRecoverySpecification:
         PointInTimeRecoveryEnabled: true
       TimeToLiveSpecification:
@@ -192,16 +286,44 @@ Resources:
         - { AttributeName: sk, AttributeType: S }
         - { AttributeName: list_pk, AttributeType: S }
         - { AttributeName: list_sk, AttributeType: S }
+        - { AttributeName: circle_pk, AttributeType: S }
+        - { AttributeName: engaged_pk, AttributeType: S }
+        - { AttributeName: engaged_sk, AttributeType: S }
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
         - { AttributeName: sk, KeyType: RANGE }
       GlobalSecondaryIndexes:
         - IndexName: List
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
           KeySchema:
             - { AttributeName: list_pk, KeyType: HASH }
             - { AttributeName: list_sk, KeyType: RANGE }
           Projection:
             ProjectionType: KEYS_ONLY
+        - IndexName: Circle
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
+          KeySchema:
+            - { AttributeName: circle_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+        - IndexName: Engaged
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
+          KeySchema:
+            - { AttributeName: engaged_pk, KeyType: HASH }
+            - { AttributeName: engaged_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: INCLUDE
+            NonKeyAttributes: [likes, replies, applied_active]
 
   # ---------------------------------------------------------------- HTTP API
 
@@ -211,12 +333,26 @@ Resources:
       CorsConfiguration:
         AllowOrigins: !Ref AllowedOrigins
         AllowMethods: [GET, POST, PUT, PATCH, DELETE]
-        AllowHeaders: [authorization, content-type, idempotency-key, traceparent]
-        ExposeHeaders: [retry-after, x-trace-id]
+        AllowHeaders: [authorization, content-type, idempotency-key, if-none-match, traceparent]
+        ExposeHeaders: [etag, retry-after, x-degrade-level, x-trace-id]
         MaxAge: 7200
       DefaultRouteSettings:
         ThrottlingRateLimit: !Ref RequestsPerSecond
         ThrottlingBurstLimit: !Ref RequestBurst
+      # Each route has its own allowance, so a spike of comments uses up none of a feed's.
+      RouteSettings:
+        "POST /v1/posts/{id}/comments":
+          ThrottlingRateLimit: !Ref CommentsPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
+        "GET /v1/posts/{id}/comments":
+          ThrottlingRateLimit: !Ref ThreadReadsPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
+        "GET /v1/posts/{id}/thread":
+          ThrottlingRateLimit: !Ref ThreadReadsPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
+        "GET /v1/threads":
+          ThrottlingRateLimit: !Ref ThreadReadsPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
       AccessLogSettings:
         DestinationArn: !GetAtt AccessLogs.Arn
         # The route, not the path: paths hold user IDs.
@@ -243,6 +379,19 @@ Resources:
               ForAllValues:StringLike:
                 dynamodb:LeadingKeys: ["user#*", "settings#timeline"]
 
+  TakeTokens:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"]
+            Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["buckets#*"]
+
   PostPublishFunction:
     Type: AWS::Serverless::Function
     Metadata:
@@ -257,6 +406,7 @@ Resources:
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Create:
           Type: HttpApi
@@ -267,6 +417,12 @@ Resources:
         Delete:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/posts/{id}" }
+        BindThread:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/threads" }
+        EditThread:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PATCH, Path: "/v1/posts/{id}/thread" }
 
   PostPublishRole:
     Type: AWS::IAM::Role
@@ -275,7 +431,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -302,12 +458,14 @@ Resources:
     Properties:
       CodeUri: ../functions/comment-submit
       Role: !GetAtt CommentSubmitRole.Arn
+      ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
           JWT_SECRET: !Ref JwtSecret
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Create:
           Type: HttpApi
@@ -326,7 +484,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -360,6 +518,7 @@ Resources:
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         GetMe:
           Type: HttpApi
@@ -429,7 +588,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -459,6 +618,7 @@ Resources:
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         GetPost:
           Type: HttpApi
@@ -523,12 +683,14 @@ Resources:
     Properties:
       CodeUri: ../functions/comment-read
       Role: !GetAtt CommentReadRole.Arn
+      ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
           JWT_SECRET: !Ref JwtSecret
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Thread:
           Type: HttpApi
@@ -542,6 +704,21 @@ Resources:
         MyComments:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/comments" }
+        Context:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/comments/{id}/context" }
+        Prefetch:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/thread" }
+        FindThread:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/threads" }
+        Circles:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/circles" }
+        ViewerState:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/viewer-state" }
 
   CommentReadRole:
     Type: AWS::IAM::Role
@@ -565,12 +742,15 @@ Resources:
                   - !GetAtt ReactionViewsTable.Arn
               - Effect: Allow
                 Action: ["dynamodb:GetItem"]
-                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn, !GetAtt ReactionViewsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource:
+                  - !GetAtt FactsTable.Arn
                   - !Sub "${ReactionsTable.Arn}/index/List"
+                  - !Sub "${ReactionsTable.Arn}/index/Own"
                   - !Sub "${ReactionViewsTable.Arn}/index/List"
+                  - !Sub "${ReactionViewsTable.Arn}/index/Circle"
 
   AdminFunction:
     Type: AWS::Serverless::Function
@@ -588,6 +768,17 @@ Resources:
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
+          DEAD_LETTER_QUEUE_URLS: !Sub >-
+            ${PostScreenDeadLetters}
+            ${CommentScreenDeadLetters}
+            ${FanOutDeadLetters}
+            ${TallyDeadLetters}
+            ${ReactionTallyDeadLetters}
+            ${ReadingTallyDeadLetters}
+            ${RankingDeadLetters}
+            ${ThreadRankingDeadLetters}
+            ${PointsDeadLetters}
       Events:
         PutSection:
           Type: HttpApi
@@ -658,6 +849,30 @@ Resources:
         PutAttachments:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/attachments" }
+        GetDegrade:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/degrade" }
+        PutDegrade:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/degrade" }
+        GetRateLimits:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/rate-limits" }
+        PutRateLimits:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/rate-limits" }
+        GetCommentRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/comment-ranking" }
+        PutCommentRanking:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/comment-ranking" }
+        DeadLetters:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/dead-letters" }
+        Redrive:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/dead-letters/redrive" }
         Health:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/healthz" }
@@ -687,6 +902,34 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${FactsTable.Arn}/index/List", !Sub "${ViewsTable.Arn}/index/Section"]
+              - Effect: Allow
+                Action:
+                  - "sqs:DeleteMessage"
+                  - "sqs:GetQueueAttributes"
+                  - "sqs:ListDeadLetterSourceQueues"
+                  - "sqs:ReceiveMessage"
+                Resource:
+                  - !GetAtt PostScreenDeadLetters.Arn
+                  - !GetAtt CommentScreenDeadLetters.Arn
+                  - !GetAtt FanOutDeadLetters.Arn
+                  - !GetAtt TallyDeadLetters.Arn
+                  - !GetAtt ReactionTallyDeadLetters.Arn
+                  - !GetAtt ReadingTallyDeadLetters.Arn
+                  - !GetAtt RankingDeadLetters.Arn
+                  - !GetAtt ThreadRankingDeadLetters.Arn
+                  - !GetAtt PointsDeadLetters.Arn
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource:
+                  - !GetAtt PostScreenQueue.Arn
+                  - !GetAtt CommentScreenQueue.Arn
+                  - !GetAtt FanOutQueue.Arn
+                  - !GetAtt TallyQueue.Arn
+                  - !GetAtt ReactionTallyQueue.Arn
+                  - !GetAtt ReadingTallyQueue.Arn
+                  - !GetAtt RankingQueue.Arn
+                  - !GetAtt ThreadRankingQueue.Arn
+                  - !GetAtt PointsQueue.Arn
 
   ImportFunction:
     Type: AWS::Serverless::Function
@@ -703,6 +946,7 @@ Resources:
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
+          ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Import:
           Type: HttpApi
@@ -1227,18 +1471,25 @@ Resources:
       CodeUri: ../functions/score-aggregate
       Role: !GetAtt ScoreAggregateRole.Arn
       Timeout: 120
-      # A ranking queues another only for a change that an operator has scheduled.
+      # A job queues another only for a scheduled change, or further along the threads that are due.
       RecursiveLoop: Allow
       Environment:
         Variables:
           RANKING_QUEUE_URL: !Ref RankingQueue
-          STACK_NAME: !Ref AWS::StackName
+          THREAD_RANKING_QUEUE_URL: !Ref ThreadRankingQueue
       Events:
         Work:
           Type: SQS
           Properties:
             Queue: !GetAtt RankingQueue.Arn
             BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 8 }
+        Threads:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ThreadRankingQueue.Arn
+            BatchSize: 4
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: 8 }
 
@@ -1257,16 +1508,23 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
-                Resource: [!GetAtt RankingQueue.Arn]
+                Resource: [!GetAtt RankingQueue.Arn, !GetAtt ThreadRankingQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
-                Resource: [!GetAtt RankingQueue.Arn]
+                Resource: [!GetAtt RankingQueue.Arn, !GetAtt ThreadRankingQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!Sub "${ViewsTable.Arn}/index/Section"]
+                Resource:
+                  - !Sub "${ViewsTable.Arn}/index/Section"
+                  - !Sub "${ReactionsTable.Arn}/index/Review"
+                  - !Sub "${ReactionViewsTable.Arn}/index/List"
+                  - !Sub "${ReactionViewsTable.Arn}/index/Engaged"
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt ReactionViewsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
                 Resource: [!GetAtt ViewsTable.Arn]
@@ -1279,6 +1537,17 @@ Resources:
       RedrivePolicy: { deadLetterTargetArn: !GetAtt RankingDeadLetters.Arn, maxReceiveCount: 8 }
 
   RankingDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ThreadRankingQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 720
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt ThreadRankingDeadLetters.Arn, maxReceiveCount: 8 }
+
+  ThreadRankingDeadLetters:
     Type: AWS::SQS::Queue
     Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
 
@@ -1521,6 +1790,15 @@ Resources:
               Namespace: AWS/SQS
               MetricName: ApproximateNumberOfMessagesVisible
               Dimensions: [{ Name: QueueName, Value: !GetAtt RankingDeadLetters.QueueName }]
+        - Id: threadRanking
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt ThreadRankingDeadLetters.QueueName }]
         - Id: points
           ReturnData: false
           MetricStat:
@@ -1562,10 +1840,233 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: breaching
 
+  CommentSubmitAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: For three minutes, over 1% of valid comments could not be accepted.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: LessThanThreshold
+      Threshold: 0.99
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      Namespace: Teahouse
+      MetricName: CommentAccepted
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Average
+      Period: 60
+
+  # A stalled worker reports nothing, so the queues' ages count too.
+  CommentVisibilityAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: For three minutes, comments have taken over a minute to appear.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 60
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      Metrics:
+        - { Id: longest, Expression: "MAX([FILL(listed, 0), FILL(screening, 0), FILL(counting, 0)])" }
+        - Id: listed
+          ReturnData: false
+          MetricStat:
+            Period: 60
+            Stat: Maximum
+            Metric:
+              Namespace: Teahouse
+              MetricName: CommentVisibleAfter
+              Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+        - Id: screening
+          ReturnData: false
+          MetricStat:
+            Period: 60
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{ Name: QueueName, Value: !GetAtt CommentScreenQueue.QueueName }]
+        - Id: counting
+          ReturnData: false
+          MetricStat:
+            Period: 60
+            Stat: Maximum
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyQueue.QueueName }]
+
+  # A quiet site misses every time, and that does no harm.
+  CommentCacheAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: At over 100 anonymous reads a second, fewer than half come from the cache.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: LessThanThreshold
+      Threshold: 0.5
+      EvaluationPeriods: 2
+      TreatMissingData: notBreaching
+      Metrics:
+        - { Id: whenBusy, Expression: "IF(reads > 30000, hitRate, 1)" }
+        - Id: reads
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: SampleCount
+            Metric:
+              Namespace: Teahouse
+              MetricName: CommentCacheHit
+              Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+        - Id: hitRate
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Average
+            Metric:
+              Namespace: Teahouse
+              MetricName: CommentCacheHit
+              Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+
+  HotCommentsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A thread's likes and replies waited 15 minutes to be ranked.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900
+      EvaluationPeriods: 2
+      TreatMissingData: notBreaching
+      Namespace: Teahouse
+      MetricName: HotCommentsLag
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+
+  ReviewBacklogAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Over 500 comments are held for review.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 500
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: Teahouse
+      MetricName: ReviewBacklog
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+
+  CommentsDashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Condition: HasDashboard
+    Properties:
+      DashboardBody: !Sub |
+        {
+          "widgets": [
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Share of comments accepted", "region": "${AWS::Region}", "stat": "Average", "period": 60,
+              "metrics": [["Teahouse", "CommentAccepted", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Seconds until visible", "region": "${AWS::Region}", "stat": "Maximum", "period": 60,
+              "metrics": [["Teahouse", "CommentVisibleAfter", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Cache hit rate", "region": "${AWS::Region}", "stat": "Average", "period": 60,
+              "metrics": [["Teahouse", "CommentCacheHit", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Hot-list lag in seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300,
+              "metrics": [["Teahouse", "HotCommentsLag", "Stack", "${AWS::StackName}"],
+                ["Teahouse", "HotListOverdue", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Held for review", "region": "${AWS::Region}", "stat": "Maximum", "period": 300,
+              "metrics": [["Teahouse", "ReviewBacklog", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {
+              "title": "Waiting in queues", "region": "${AWS::Region}", "stat": "Maximum", "period": 60,
+              "metrics": [["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${CommentScreenQueue.QueueName}"],
+                ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ReactionTallyQueue.QueueName}"]]}}
+          ]
+        }
+
+  # ---------------------------------------------------------------- CDN
+
+  # Nothing is kept unless its answer asks for that, which no signed-in answer does. The token is
+  # in the key so that a signed-in reader is never given the anonymous page.
+  CdnCachePolicy:
+    Type: AWS::CloudFront::CachePolicy
+    Condition: HasCdn
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub "${AWS::StackName}-${AWS::Region}"
+        MinTTL: 0
+        DefaultTTL: 0
+        MaxTTL: 1
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingGzip: true
+          EnableAcceptEncodingBrotli: true
+          CookiesConfig: { CookieBehavior: none }
+          QueryStringsConfig: { QueryStringBehavior: all }
+          HeadersConfig: { HeaderBehavior: whitelist, Headers: [Authorization, Origin] }
+
+  Cdn:
+    Type: AWS::CloudFront::Distribution
+    Condition: HasCdn
+    Properties:
+      DistributionConfig:
+        Enabled: true
+        HttpVersion: http2and3
+        WebACLId: !If [LimitsClients, !GetAtt ClientLimit.Arn, !Ref AWS::NoValue]
+        Origins:
+          - Id: api
+            DomainName: !Sub ${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+            CustomOriginConfig: { OriginProtocolPolicy: https-only, OriginSSLProtocols: [TLSv1.2] }
+            OriginCustomHeaders: [{ HeaderName: x-origin-secret, HeaderValue: !Ref CdnSecret }]
+        DefaultCacheBehavior:
+          TargetOriginId: api
+          ViewerProtocolPolicy: https-only
+          AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+          Compress: true
+          CachePolicyId: !Ref CdnCachePolicy
+          # AWS's own AllViewerExceptHostHeader.
+          OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+        # Otherwise CloudFront keeps an error for ten seconds, most of them whatever they say.
+        CustomErrorResponses:
+          - { ErrorCode: 400, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 403, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 404, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 405, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 414, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 500, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 501, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 502, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 503, ErrorCachingMinTTL: 0 }
+          - { ErrorCode: 504, ErrorCachingMinTTL: 0 }
+
+  ClientLimit:
+    Type: AWS::WAFv2::WebACL
+    Condition: LimitsClients
+    Properties:
+      Scope: CLOUDFRONT
+      DefaultAction: { Allow: {} }
+      VisibilityConfig: { CloudWatchMetricsEnabled: false, SampledRequestsEnabled: false, MetricName: all }
+      Rules:
+        - Name: each-address
+          Priority: 0
+          Statement:
+            RateBasedStatement:
+              AggregateKeyType: IP
+              EvaluationWindowSec: 60
+              Limit: !Ref ClientRequestsPerMinute
+          Action:
+            Block:
+              CustomResponse: { ResponseCode: 429, ResponseHeaders: [{ Name: Retry-After, Value: "60" }] }
+          VisibilityConfig: { CloudWatchMetricsEnabled: true, SampledRequestsEnabled: false, MetricName: limited }
+
 Outputs:
   ApiUrl:
     Description: The base URL of the API.
-    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+    Value: !If
+      - HasCdn
+      - !Sub https://${Cdn.DomainName}
+      - !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
   AlarmTopicArn:
     Description: Subscribe to this topic to hear of failures.
     Value: !Ref AlarmTopic

@@ -10,7 +10,7 @@ use teahouse_domain::{ids::UserId, roles::Role};
 use crate::{
     bench, demo, import,
     local::{DEVELOPMENT_SECRET, Options, Stack},
-    openapi, output,
+    openapi, output, redrive,
 };
 
 /// A community back end: timelines, hot feeds, comments and points.
@@ -30,6 +30,8 @@ enum Command {
     /// Import another system's history through the HTTP API.
     #[command(subcommand)]
     Import(Box<import::Source>),
+    /// Send dead letters back to their queues.
+    Redrive(Box<redrive::Options>),
     /// Measure the product on local stacks. Use a release build.
     #[command(subcommand)]
     Bench(bench::Benchmark),
@@ -77,6 +79,7 @@ async fn run(command: Command) -> Result<()> {
             output::print(teahouse_api::auth::sign(&jwt_secret, &user, &roles, expires)? + "\n")?;
         }
         Command::Import(source) => import::run(*source).await?,
+        Command::Redrive(options) => redrive::run(*options).await?,
         Command::Bench(benchmark) => {
             teahouse_runtime::logs::init("warn", std::io::stderr);
             tokio::select! {

@@ -9,3 +9,4 @@ mod import;
 pub mod local;
 pub mod openapi;
 mod output;
+mod redrive;

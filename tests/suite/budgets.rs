@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use crate::support::{Caller, Site};
+use crate::support::{Caller, Site, TALLY_QUEUES};
 
 #[track_caller]
 pub fn within(what: &str, measured: &Value, per: usize, budget: f64) {
@@ -86,7 +86,7 @@ async fn accepting_a_write() {
 #[tokio::test]
 async fn a_spike_on_one_post() {
     const CROWD: usize = 200;
-    let site = Site::with(|options| options.full_batches = true).await;
+    let site = Site::with(|options| options.full_batches = TALLY_QUEUES).await;
     site.add_section("news").await;
     let post = &site.user("author").write_in("news", "breaking").await;
     let crowd = regulars(&site, CROWD).await;

@@ -61,7 +61,7 @@ async fn a_deleted_comment_is_a_tombstone_while_it_leads_to_a_reply() {
     assert_eq!(user.read_post(&post).await["comment_count"], 1);
 
     user.delete(&format!("/v1/comments/{}", chain[2])).await.ok();
-    site.drain().await;
+    site.catch_up().await;
     assert!(site.anonymous.all(&thread).await.is_empty());
 }
 
@@ -85,8 +85,12 @@ async fn a_reply_costs_the_same_at_any_depth() {
 
     // A function's first request from a user also looks for their visit.
     user.comment(post, None, "first").await;
-    let deep = site.metered(user.comment(post, Some(&chain[0]), "deep")).await;
-    let shallow = site.metered(user.comment(post, Some(&chain[299]), "shallow")).await;
+    let cost = async |parent: &str| {
+        site.catch_up().await;
+        site.metered(user.comment(post, Some(parent), "t")).await
+    };
+    // A reply to the top level costs more than either: it moves its parent in the hot list.
+    let (deep, shallow) = (cost(&chain[0]).await, cost(&chain[298]).await);
     for figure in ["write_units", "read_units"] {
         assert_eq!(deep[figure], shallow[figure], "{figure}");
     }
@@ -119,6 +123,6 @@ async fn only_its_author_edits_a_comment_and_a_moderator_may_delete_it() {
     assert_eq!(moderator.read_post(&post).await["comment_count"], 1);
 
     moderator.delete(&path).await.ok();
-    site.drain().await;
+    site.catch_up().await;
     site.anonymous.get(&path).await.refused(404, "comment_not_found");
 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Site, ids, texts};
+use crate::support::{Site, TALLY_QUEUES, ids, texts};
 
 fn post(name: &str, section: &str, created_at: &str) -> Value {
     json!({ "type": "post", "external_id": name, "author": "a", "section": section, "text": name,
@@ -123,7 +123,7 @@ async fn a_feed_has_excerpts_that_follow_edits_and_cost_what_short_posts_do() {
 
 #[tokio::test]
 async fn a_deleted_post_leaves_feeds_without_waiting_for_a_queue() {
-    let site = Site::with(|options| options.full_batches = true).await;
+    let site = Site::with(|options| options.full_batches = TALLY_QUEUES).await;
     site.add_section("tea").await;
     let post = site.user("author").write_in("tea", "t").await;
     site.drain().await;

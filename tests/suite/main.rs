@@ -22,6 +22,7 @@ mod shares;
 mod social;
 mod support;
 mod template;
+mod threads;
 mod timeline_budgets;
 mod timeline_histories;
 mod timeline_polls;

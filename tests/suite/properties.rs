@@ -14,7 +14,7 @@ use teahouse_domain::{
     time::Day,
     timeline::TimelineSettings,
 };
-use teahouse_store::{Entry, Merge, Position, Slice};
+use teahouse_store::{Entry, Merge, Order, Position, Slice};
 
 pub fn hour(hours: i64) -> Timestamp {
     Timestamp::constant(1_900_000_000, 0) + SignedDuration::from_hours(hours)
@@ -45,26 +45,29 @@ proptest! {
         lists in vec(vec(0..60_i64, 0..25), 1..6),
         depth in 1..8_usize,
         capacity in 1..12_usize,
+        order in prop::sample::select(&[Order::Ascending, Order::Descending][..]),
     ) {
         let position = |time: &i64| Position::timed(hour(*time), "");
-        let descending = |times: Vec<i64>| {
-            Vec::from_iter(BTreeSet::from_iter(times.iter().map(position)).into_iter().rev())
+        let sorted = |times: Vec<i64>| {
+            let ascending = BTreeSet::from_iter(times.iter().map(position)).into_iter();
+            if order == Order::Ascending { Vec::from_iter(ascending) } else { ascending.rev().collect() }
         };
         let (mut paged, mut after) = (Vec::new(), None::<Position>);
         loop {
-            let mut merge = Merge::new(capacity);
-            for list in &lists {
-                let rest = descending(list.clone()).into_iter();
-                let rest = rest.filter(|it| after.as_ref().is_none_or(|after| it < after));
+            let follows = |it: &Position| after.as_ref().is_none_or(|after| {
+                if order == Order::Ascending { it > after } else { it < after }
+            });
+            let slices = lists.iter().map(|list| {
+                let rest = sorted(list.clone()).into_iter().filter(follows);
                 let entries = rest.map(|position| Entry { position, value: () }).collect();
-                merge.add(Slice { entries, resume_after: None }.take_first(depth));
-            }
-            let slice = merge.slice();
+                Slice { entries, resume_after: None }.take_first(depth)
+            });
+            let slice = Merge::of(order, capacity, slices);
             paged.extend(slice.entries.into_iter().map(|entry| entry.position));
             let Some(position) = slice.resume_after else { break };
             after = Some(position);
         }
-        prop_assert_eq!(paged, descending(lists.concat()));
+        prop_assert_eq!(paged, sorted(lists.concat()));
     }
 
     #[test]
@@ -88,6 +91,7 @@ proptest! {
         hours_apart in 0..30_i64,
     ) {
         let like = LikeHead {
+            top_comment: None,
             user: "fan".parse().unwrap(),
             target: Target::Post(post_id(0)),
             recipient: "author".parse().unwrap(),

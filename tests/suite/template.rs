@@ -7,8 +7,12 @@ use serde_json::{Value, json};
 use crate::support::{Site, repository};
 
 pub fn template() -> Value {
-    teahouse::local::template::resolve(&[("JwtSecret", "s"), ("TimeZone", "UTC")], str::to_owned)
-        .unwrap()
+    template_with(&[])
+}
+
+pub fn template_with(parameters: &[(&str, &str)]) -> Value {
+    let parameters = [&[("JwtSecret", "s"), ("TimeZone", "UTC")], parameters].concat();
+    teahouse::local::template::resolve(&parameters, str::to_owned).unwrap()
 }
 
 fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
@@ -64,8 +68,12 @@ fn every_queue_outlasts_its_function_and_has_dead_letters() {
         assert!(queue["RedrivePolicy"]["maxReceiveCount"].as_u64().unwrap() >= 5);
         let dead_letters = &queue["RedrivePolicy"]["deadLetterTargetArn"];
         assert_eq!(properties(dead_letters)["MessageRetentionPeriod"], 14 * 86_400);
+        for watcher in ["DeadLettersAlarm", "AdminFunction", "AdminRole"] {
+            let name = dead_letters.as_str().unwrap();
+            assert!(properties(&json!(watcher)).to_string().contains(name), "{watcher}: {name}");
+        }
         assert!(
-            properties(&json!("DeadLettersAlarm")).to_string().contains(&dead_letters.to_string())
+            properties(&json!("AdminRole")).to_string().contains(&trigger["Queue"].to_string())
         );
     }
 }
@@ -132,6 +140,9 @@ async fn the_served_openapi_document_is_current_and_is_what_the_template_deploys
         format!("{} {}", it["Method"].as_str().unwrap(), it["Path"].as_str().unwrap())
     };
     assert_eq!(documented, triggers(&template, "HttpApi").into_iter().map(route).collect());
+    let throttled =
+        template["Resources"]["Api"]["Properties"]["RouteSettings"].as_object().unwrap();
+    assert!(throttled.keys().all(|route| documented.contains(route)));
     assert!(documented.iter().all(|route| !route.contains("_local")));
 
     for reference in served.to_string().split("\"#/components/schemas/").skip(1) {

@@ -1,5 +1,7 @@
 //! Operators' routes, the health check and the OpenAPI document.
 
+mod controls;
+mod dead_letters;
 mod meta;
 mod ranking;
 mod sections;
@@ -13,6 +15,11 @@ pub fn routes() -> Routes {
         .routes(routes!(sections::put_section))
         .routes(routes!(settings::get_timeline_settings, settings::put_timeline_settings))
         .routes(routes!(settings::get_attachment_settings, settings::put_attachment_settings))
+        .routes(routes!(controls::get_degrade, controls::put_degrade))
+        .routes(routes!(controls::get_rate_limits, controls::put_rate_limits))
+        .routes(routes!(controls::get_comment_weights, controls::put_comment_weights))
+        .routes(routes!(dead_letters::count_dead_letters))
+        .routes(routes!(dead_letters::redrive))
         .merge(ranking::routes())
         .routes(routes!(meta::get_health))
         .routes(routes!(meta::get_openapi))

@@ -5,16 +5,16 @@ use teahouse_api::{Problem, Result, views::existing_section};
 use teahouse_domain::{
     Invalid,
     account::Account,
-    comment::{Comment, CommentBody, CommentHead},
+    article::ArticleName,
+    comment::{Authorship, Comment, CommentBody, CommentHead},
     content::{Content, Origin, Status},
-    ids::{CircleId, CommentId, ExternalId, Fingerprint, PostId, Target, TraceId, UserId},
+    ids::{CommentId, ExternalId, Fingerprint, PostId, Target, TraceId, UserId},
     import::{
         EXTERNAL_ID_TAKEN, ExternalTarget, ImportOutcome, ImportRecord, ImportedComment,
         ImportedFollow, ImportedLike, ImportedPost, ImportedUser,
     },
     like::{Like, LikeHead},
     post::{Post, PostBody, PostHead},
-    text,
     tie::{Bond, Tie},
 };
 use teahouse_store::{Fact, Read, Stamp, Store, StoreError};
@@ -27,11 +27,9 @@ pub struct Importer<'a> {
 }
 
 /// An imported post or comment that another record refers to, whatever its status.
-struct Referent {
-    post_id: PostId,
-    comment_id: Option<CommentId>,
-    circle: Option<CircleId>,
-    author: UserId,
+enum Referent {
+    Post(PostHead),
+    Comment(CommentHead),
 }
 
 impl Importer<'_> {
@@ -76,55 +74,50 @@ impl Importer<'_> {
             post.clone();
         let body = PostBody { title, text, ..PostBody::default() };
         body.check_limits()?;
-        url.iter().try_for_each(|url| text::check_web_url("url", url))?;
+        let by_url = url.as_deref().map(ArticleName::url).transpose()?;
         if let Some(id) = &section {
             existing_section(self.store, id).await?;
         }
         let (id, request) = (PostId::for_external(&external_id), fingerprint(&author, created_at));
-        let post = Post {
-            head: PostHead { id, author, section, created_at, origin: self.origin, shares: None },
-            content: Content::new(self.status(status), body),
-            request: request.clone(),
-            external_id: Some(external_id.clone()),
-            url,
-        };
+        let head = PostHead { id, author, section, created_at, origin: self.origin, shares: None };
+        let post = Post::new(head, Content::new(self.status(status), body), request.clone());
+        let post = Post { external_id: Some(external_id.clone()), url, ..post };
         let (outcome, stored) = self.create(&id, created_at, post).await?;
-        check_same_item(&external_id, &request, &stored.request).map(|()| outcome)
+        check_same_item(&external_id, &request, &stored.request)?;
+        // A name that another thread has stays with that one.
+        let stamp = self.stamp(created_at)?;
+        for name in by_url.into_iter().chain([ArticleName::external(&external_id)]) {
+            self.store.bind(&name, id, &stamp).await?;
+        }
+        Ok(outcome)
     }
 
     async fn comment(&self, comment: &ImportedComment) -> Result<ImportOutcome> {
         let ImportedComment { external_id, on, author, text, status, created_at } = comment.clone();
         let body = CommentBody { text };
         body.check_limits()?;
-        let Referent { post_id, comment_id: parent_id, circle, author: recipient } =
-            self.find(&on).await?;
         let (id, request) =
             (CommentId::for_external(&external_id), fingerprint(&author, created_at));
-        let origin = self.origin;
-        let comment = Comment {
-            head: CommentHead {
-                id,
-                post_id,
-                parent_id,
-                circle,
-                author,
-                recipient,
-                created_at,
-                origin,
-            },
-            content: Content::new(self.status(status), body),
-            request: request.clone(),
+        let authorship = Authorship { id, author, created_at, origin: self.origin };
+        let head = match self.find(&on).await? {
+            Referent::Post(post) => CommentHead::on_post(&post, None, authorship),
+            Referent::Comment(parent) => parent.reply(authorship),
         };
+        let content = Content::new(self.status(status), body);
+        let comment = Comment { head, content, request: request.clone() };
         let (outcome, stored) = self.create(&id, created_at, comment).await?;
         check_same_item(&external_id, &request, &stored.request).map(|()| outcome)
     }
 
     async fn like(&self, like: &ImportedLike) -> Result<ImportOutcome> {
         let ImportedLike { user, on, created_at } = like.clone();
-        let Referent { post_id, comment_id, author: recipient, .. } = self.find(&on).await?;
-        let target = comment_id.map_or(Target::Post(post_id), Target::Comment);
+        let (target, top_comment, recipient) = match self.find(&on).await? {
+            Referent::Post(post) => (Target::Post(post.id), None, post.author),
+            Referent::Comment(it) => (Target::Comment(it.id), it.as_top(), it.author),
+        };
         let id = (user.clone(), target);
-        let head = LikeHead { user, target, recipient, created_at, origin: self.origin };
+        let head =
+            LikeHead { user, target, recipient, top_comment, created_at, origin: self.origin };
         Ok(self.create(&id, created_at, Like::switched_on(None, head, created_at)).await?.0)
     }
 
@@ -141,24 +134,12 @@ impl Importer<'_> {
         let (found, kind, id) = match target {
             ExternalTarget::Post(id) => {
                 let post = self.store.get::<Post>(&PostId::for_external(id), Read::Strong).await?;
-                let found = post.map(|Post { head, .. }| Referent {
-                    post_id: head.id,
-                    comment_id: None,
-                    circle: None,
-                    author: head.author,
-                });
-                (found, "post", id)
+                (post.map(|post| Referent::Post(post.head)), "post", id)
             }
             ExternalTarget::Comment(id) => {
                 let comment =
                     self.store.get::<Comment>(&CommentId::for_external(id), Read::Strong).await?;
-                let found = comment.map(|Comment { head, .. }| Referent {
-                    post_id: head.post_id,
-                    comment_id: Some(head.id),
-                    circle: head.circle,
-                    author: head.author,
-                });
-                (found, "comment", id)
+                (comment.map(|comment| Referent::Comment(comment.head)), "comment", id)
             }
         };
         found.ok_or_else(|| {

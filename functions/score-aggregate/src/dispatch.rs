@@ -56,7 +56,8 @@ impl ScoreAggregate {
         if heads.values().any(|head| head.ranked_at() > merged_at) {
             self.queue_home(&trace_id).await?;
         }
-        Ok(())
+        tokio::try_join!(self.queue_due_threads(None, &trace_id), self.report_review_backlog())
+            .map(drop)
     }
 
     pub(crate) async fn rerank(&self, scope: &Scope, trace_id: &TraceId) -> Result<()> {

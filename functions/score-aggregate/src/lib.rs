@@ -1,12 +1,14 @@
-//! Ranks posts into hot lists.
+//! Ranks posts and comments into hot lists.
 //!
 //! A tick or a change of configuration queues one job for each section that it concerns. The last
-//! of those to finish queues the home list, which is merged from the sections' lists.
+//! of those to finish queues the home list, which is merged from the sections' lists. Threads have a
+//! queue of their own, so that no number of them holds up a feed.
 
 mod dispatch;
 mod home;
 mod message;
 mod section;
+mod threads;
 
 use anyhow::{Result, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
@@ -22,6 +24,7 @@ use self::message::{Message, Step, Task};
 pub struct ScoreAggregate {
     store: Store,
     queue: JobQueue,
+    thread_queue: JobQueue,
     metrics: Metrics,
     clock: Clock,
 }
@@ -32,7 +35,8 @@ impl Worker for ScoreAggregate {
 
     fn new(host: &Host) -> Result<Self> {
         let (store, queue) = (host.store()?, host.queue("RANKING_QUEUE_URL")?);
-        Ok(Self { store, queue, metrics: host.metrics()?, clock: host.clock.clone() })
+        let thread_queue = host.queue("THREAD_RANKING_QUEUE_URL")?;
+        Ok(Self { store, queue, thread_queue, metrics: host.metrics()?, clock: host.clock.clone() })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -48,10 +52,14 @@ impl Handles<Message> for ScoreAggregate {
                 Change::RankingConfigured { scope } => self.rerank(scope, &event.trace_id).await,
                 other => bail!("`{}` is not an event for ranking", other.name()),
             },
-            Message::Step(Step { trace_id, task: Task::Section(job) }) => {
-                self.run_section_job(job, trace_id).await
-            }
-            Message::Step(Step { task: Task::Home, .. }) => self.merge_home().await,
+            Message::Step(Step { trace_id, task }) => match task {
+                Task::Section(job) => self.run_section_job(job, trace_id).await,
+                Task::Home => self.merge_home().await,
+                Task::Thread(post) => self.rank_thread(*post).await,
+                Task::ThreadsAfter(last) => {
+                    self.queue_due_threads(Some(last.clone()), trace_id).await
+                }
+            },
         }
     }
 }

@@ -1,10 +1,10 @@
-//! What arrives on the ranking queue.
+//! What arrives on the ranking queues.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::ids::{SectionId, TraceId};
+use teahouse_domain::ids::{PostId, SectionId, TraceId};
 use teahouse_runtime::batch::{FromBus, Job};
-use teahouse_store::Leg;
+use teahouse_store::{Leg, Position};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -33,6 +33,9 @@ pub struct Step {
 pub enum Task {
     Section(SectionJob),
     Home,
+    Thread(PostId),
+    /// Goes on finding the threads that are due.
+    ThreadsAfter(Position),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +53,8 @@ impl Job for Message {
             Self::Event(event) => event.name(),
             Self::Step(Step { task: Task::Section(_), .. }) => "rank_section",
             Self::Step(Step { task: Task::Home, .. }) => "merge_home",
+            Self::Step(Step { task: Task::Thread(_), .. }) => "rank_thread",
+            Self::Step(Step { task: Task::ThreadsAfter(_), .. }) => "find_due_threads",
         }
     }
 

@@ -45,7 +45,7 @@ pub async fn mute(
     Id(user): Id<UserId>,
 ) -> Result<StatusCode> {
     Bond::Mute.check(&caller.user, &user)?;
-    api.store.change_tie(&caller.user, &user, &caller.stamp, |tie| tie.muting = true).await?;
+    api.store.set_mute(&caller.user, &user, true, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -57,7 +57,7 @@ pub async fn unmute(
     caller: Caller,
     Id(user): Id<UserId>,
 ) -> Result<StatusCode> {
-    api.store.change_tie(&caller.user, &user, &caller.stamp, |tie| tie.muting = false).await?;
+    api.store.set_mute(&caller.user, &user, false, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -10,9 +10,10 @@ use teahouse_api::{
 use teahouse_domain::{
     content::Origin,
     ids::UserId,
+    rate::LimitedAction,
     tie::{Bond, Tie},
 };
-use teahouse_store::Listing;
+use teahouse_store::{Listing, Read};
 
 /// Follow a user, who need not have signed in yet.
 #[utoipa::path(put, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
@@ -23,6 +24,14 @@ pub async fn follow(
     Id(followed): Id<UserId>,
 ) -> Result<StatusCode> {
     Bond::Follow.check(&caller.user, &followed)?;
+    let controls = api.controls().await?;
+    if controls.limit(LimitedAction::Follow).is_some() {
+        let tie =
+            api.store.get::<Tie>(&(caller.user.clone(), followed.clone()), Read::Strong).await?;
+        if tie.is_none_or(|tie| !tie.following) {
+            api.limit(LimitedAction::Follow, &caller, &controls, None).await?;
+        }
+    }
     let follow = |tie: &mut Tie| tie.follow(caller.stamp.changed_at, Origin::Live);
     let tie = api.store.change_tie(&caller.user, &followed, &caller.stamp, follow).await?;
     tie.following.then_some(StatusCode::NO_CONTENT).ok_or_else(blocked)

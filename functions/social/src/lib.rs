@@ -7,11 +7,14 @@ mod likes;
 mod points;
 mod profiles;
 
-use teahouse_api::Routes;
+use axum::middleware::from_fn;
+use teahouse_api::{Routes, controls::tell_level};
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
     Routes::new()
+        .routes(routes!(likes::like_comment, likes::unlike_comment))
+        .layer(from_fn(tell_level))
         .routes(routes!(profiles::get_me, profiles::edit_me))
         .routes(routes!(profiles::get_user))
         .routes(routes!(follows::follow, follows::unfollow))
@@ -22,7 +25,6 @@ pub fn routes() -> Routes {
         .routes(routes!(blocks::mute, blocks::unmute))
         .routes(routes!(blocks::list_mutes))
         .routes(routes!(likes::like_post, likes::unlike_post))
-        .routes(routes!(likes::like_comment, likes::unlike_comment))
         .routes(routes!(impressions::report_impressions))
         .routes(routes!(points::get_points))
         .routes(routes!(points::get_ledger))

@@ -1,19 +1,16 @@
 //! Likes on posts and comments.
 
 use axum::{extract::State, http::StatusCode};
-use teahouse_api::{
-    Api, Caller, Problem, Result,
-    extract::Id,
-    views::{check_open, comment_not_found, post_not_found},
-};
+use teahouse_api::{Api, Caller, Problem, Result, extract::Id, views::comment_not_found};
 use teahouse_domain::{
-    comment::Comment,
     content::Origin,
+    controls::Controls,
     ids::{CommentId, PostId, Target, UserId},
     like::{Like, LikeHead},
-    post::Post,
+    rate::LimitedAction,
+    thread::TopComment,
 };
-use teahouse_store::Read;
+use teahouse_store::Slot;
 
 /// Like a post.
 #[utoipa::path(put, path = "/v1/posts/{id}/like", tag = "likes", security(("token" = [])),
@@ -23,11 +20,14 @@ pub async fn like_post(
     caller: Caller,
     Id(id): Id<PostId>,
 ) -> Result<StatusCode> {
-    let author = async {
-        let author = author_of_post(&api, &caller, id).await?;
-        check_unblocked(&api, &caller, &author).await.map(|()| author)
-    };
-    like(&api, &caller, Target::Post(id), author).await
+    let target = Target::Post(id);
+    let (controls, slot, post) = tokio::try_join!(
+        api.controls(),
+        own_like(&api, &caller, target),
+        api.open_post(&caller, id)
+    )?;
+    check_unblocked(&api, &caller, &post.head.author).await?;
+    like(&api, &caller, &controls, slot, head(&caller, target, &post.head.author, None)).await
 }
 
 /// Take back a like on a post.
@@ -38,7 +38,7 @@ pub async fn unlike_post(
     caller: Caller,
     Id(id): Id<PostId>,
 ) -> Result<StatusCode> {
-    unlike(&api, caller, Target::Post(id)).await
+    unlike(&api, &caller, own_like(&api, &caller, Target::Post(id)).await?).await
 }
 
 /// Like a comment.
@@ -49,7 +49,13 @@ pub async fn like_comment(
     caller: Caller,
     Id(id): Id<CommentId>,
 ) -> Result<StatusCode> {
-    like(&api, &caller, Target::Comment(id), author_of_comment(&api, &caller, id)).await
+    let target = Target::Comment(id);
+    let comment = api.open_comment(&caller, id, comment_not_found);
+    let reads = async { tokio::try_join!(own_like(&api, &caller, target), comment) };
+    let (controls, (slot, comment)) = api.beside_controls(reads).await?;
+    let (post, author) = (comment.head.post_id, &comment.head.author);
+    tokio::try_join!(api.open_post(&caller, post), check_unblocked(&api, &caller, author))?;
+    like(&api, &caller, &controls, slot, head(&caller, target, author, comment.head.as_top())).await
 }
 
 /// Take back a like on a comment.
@@ -60,51 +66,51 @@ pub async fn unlike_comment(
     caller: Caller,
     Id(id): Id<CommentId>,
 ) -> Result<StatusCode> {
-    unlike(&api, caller, Target::Comment(id)).await
+    let (_, slot) = api.beside_controls(own_like(&api, &caller, Target::Comment(id))).await?;
+    unlike(&api, &caller, slot).await
 }
 
-async fn author_of_post(api: &Api, caller: &Caller, id: PostId) -> Result<UserId> {
-    let post = api.store.get::<Post>(&id, Read::Strong).await?.ok_or_else(post_not_found)?;
-    check_open(post.content.status(), &post.head.author, &caller.user, post_not_found)?;
-    Ok(post.head.author)
-}
-
-async fn author_of_comment(api: &Api, caller: &Caller, id: CommentId) -> Result<UserId> {
-    let comment =
-        api.store.get::<Comment>(&id, Read::Strong).await?.ok_or_else(comment_not_found)?;
-    check_open(comment.content.status(), &comment.head.author, &caller.user, comment_not_found)?;
-    tokio::try_join!(
-        author_of_post(api, caller, comment.head.post_id),
-        check_unblocked(api, caller, &comment.head.author),
-    )?;
-    Ok(comment.head.author)
+async fn own_like(api: &Api, caller: &Caller, target: Target) -> Result<Slot<Like>> {
+    Ok(api.store.load(&(caller.user.clone(), target)).await?)
 }
 
 async fn check_unblocked(api: &Api, caller: &Caller, author: &UserId) -> Result<()> {
     api.views(&caller.as_viewer()).ties(std::slice::from_ref(author)).await?.check_unblocked()
 }
 
+fn head(
+    caller: &Caller,
+    target: Target,
+    author: &UserId,
+    top_comment: Option<TopComment>,
+) -> LikeHead {
+    let (user, created_at) = (caller.user.clone(), caller.stamp.changed_at);
+    LikeHead {
+        user,
+        target,
+        recipient: author.clone(),
+        top_comment,
+        created_at,
+        origin: Origin::Live,
+    }
+}
+
 async fn like(
     api: &Api,
     caller: &Caller,
-    target: Target,
-    author: impl Future<Output = Result<UserId>>,
+    controls: &Controls,
+    slot: Slot<Like>,
+    head: LikeHead,
 ) -> Result<StatusCode> {
-    let (id, now) = ((caller.user.clone(), target), caller.stamp.changed_at);
-    let (slot, recipient) = tokio::join!(api.store.load::<Like>(&id), author);
-    let head = LikeHead {
-        user: id.0,
-        target,
-        recipient: recipient?,
-        created_at: now,
-        origin: Origin::Live,
-    };
+    if slot.fact().is_none_or(|like| !like.active) {
+        api.limit(LimitedAction::Like, caller, controls, None).await?;
+    }
+    let now = caller.stamp.changed_at;
     let switch_on = |like| Ok::<_, Problem>(Some(Like::switched_on(like, head.clone(), now)));
-    api.store.revise(slot?, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)
+    api.store.revise(slot, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)
 }
 
-async fn unlike(api: &Api, caller: Caller, target: Target) -> Result<StatusCode> {
-    let (slot, stamp) = (api.store.load::<Like>(&(caller.user, target)).await?, &caller.stamp);
+async fn unlike(api: &Api, Caller { stamp, .. }: &Caller, slot: Slot<Like>) -> Result<StatusCode> {
     let switch_off = |like: Option<Like>| {
         Ok::<_, Problem>(like.map(|like| like.switched(false, stamp.changed_at)))
     };

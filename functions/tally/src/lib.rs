@@ -17,12 +17,12 @@ use teahouse_domain::{
     delivery::Recounted,
     event::{Change, Event},
     ids::CommentId,
-    tally::{Claim, Subject, SubjectId},
+    tally::{Claim, Step, Subject, SubjectId},
     tie::FollowHead,
     time::Day,
 };
 use teahouse_runtime::{
-    Clock, Host, JobQueue, Worker,
+    Clock, Host, JobQueue, Metrics, Worker,
     batch::{FromBus, Message, Report},
 };
 use teahouse_store::{Commit, Store, StoreError, Transaction};
@@ -35,6 +35,7 @@ type Failures = HashMap<SubjectId, StoreError>;
 pub struct Tally {
     store: Store,
     fan_out: JobQueue,
+    metrics: Metrics,
     clock: Clock,
     zone: TimeZone,
 }
@@ -45,7 +46,8 @@ impl Worker for Tally {
 
     fn new(host: &Host) -> Result<Self> {
         let (store, fan_out) = (host.store()?, host.queue("FAN_OUT_QUEUE_URL")?);
-        Ok(Self { store, fan_out, clock: host.clock.clone(), zone: host.time_zone()? })
+        let (metrics, clock) = (host.metrics()?, host.clock.clone());
+        Ok(Self { store, fan_out, metrics, clock, zone: host.time_zone()? })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -115,13 +117,19 @@ impl Tally {
             let steps = open
                 .iter()
                 .filter_map(|(id, claim)| claim.step(markers.get(id).copied(), &self.zone));
-            let mut stale = Vec::new();
+            let (steps, mut stale) = (Vec::from_iter(steps), Vec::new());
+            let (rush, now) = (self.store.rush_in(&steps).await?, self.clock.now());
+            let oldest_new_comment = steps.iter().filter_map(Step::new_comment_written_at).min();
             // In turn, because they share rows and would cancel each other.
-            for transaction in Transaction::pack(steps.collect(), self.today()) {
+            for transaction in Transaction::pack(steps, &rush, now, self.today()) {
                 let subjects = transaction.subjects().to_vec();
                 if self.store.commit(transaction).await? == Commit::Stale {
                     stale.extend(subjects);
                 }
+            }
+            if let Some(written_at) = oldest_new_comment {
+                let waited = self.clock.now().duration_since(written_at);
+                self.metrics.put("CommentVisibleAfter", waited.as_secs_f64(), "Seconds");
             }
             open.retain(|id, _| stale.contains(id));
             if open.is_empty() {

@@ -2,6 +2,7 @@
 
 mod graph;
 mod ranking;
+mod spike;
 mod timeline;
 
 use anyhow::Result;
@@ -26,6 +27,8 @@ pub enum Benchmark {
     Timeline(timeline::Options),
     /// Show how the time, memory and cost of ranking a section grow with its posts.
     Ranking(ranking::Options),
+    /// Put one post through a spike of comments, and check its counts and budgets.
+    Spike(spike::Options),
     /// The process that `ranking` measures.
     #[command(hide = true)]
     RankingWorker,
@@ -35,6 +38,7 @@ pub async fn run(benchmark: Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Timeline(options) => timeline::run(&options).await,
         Benchmark::Ranking(options) => ranking::run(&options).await,
+        Benchmark::Spike(options) => spike::run(&options).await,
         Benchmark::RankingWorker => ranking::work().await,
     }
 }
@@ -49,9 +53,15 @@ fn token(user: &str, roles: &[Role]) -> Result<String> {
 
 /// An empty stack with no schedules, and a caller who may do anything on it.
 async fn empty_site() -> Result<(Stack, Client)> {
+    site_with(|_| {}).await
+}
+
+async fn site_with(adjust: impl FnOnce(&mut Options)) -> Result<(Stack, Client)> {
     let arguments =
         ["local", "--port", "0", "--manual-schedules", "--jwt-secret", DEVELOPMENT_SECRET];
-    let stack = Stack::start(Options::parse_from(arguments)).await?;
+    let mut options = Options::parse_from(arguments);
+    adjust(&mut options);
+    let stack = Stack::start(options).await?;
     let host = Client::new(stack.url(), &token("host", &[Role::Operator, Role::Service])?)?;
     Ok((stack, host))
 }

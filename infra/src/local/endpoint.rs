@@ -14,7 +14,7 @@ use rustack_sqs_model::input::SendMessageBatchInput;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cloud, bus, permissions::Access, queues, watch::WATCHED_CALLER};
+use super::{Cloud, bus, dead_letters, permissions::Access, queues, watch::WATCHED_CALLER};
 
 pub const PATH: &str = "/_local/aws/";
 
@@ -52,6 +52,14 @@ async fn answer(cloud: &Cloud, headers: &HeaderMap, body: &[u8]) -> Result<Respo
     match text("x-amz-target").and_then(|target| target.split_once('.')) {
         Some(("DynamoDB_20120810", operation)) => dynamodb(cloud, caller, operation, request).await,
         Some(("AmazonSQS", "SendMessageBatch")) => send_messages(cloud, caller, request).await,
+        Some(("AmazonSQS", operation)) => {
+            let request = dead_letters::Request::deserialize(request)?;
+            // IAM judges a batch as the call that it repeats.
+            let action = format!("sqs:{}", operation.trim_end_matches("Batch"));
+            authorize(cloud, caller, access(&action, queues::name_in(&request.queue_url)))?;
+            cloud.meter.record(|usage| usage.sqs_requests += 1);
+            Ok(Json(cloud.serve_dead_letters(operation, &request)?).into_response())
+        }
         Some(("AWSEvents", "PutEvents")) => put_events(cloud, caller, request).await,
         other => bail!("the local stack does not serve {other:?}"),
     }

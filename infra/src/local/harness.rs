@@ -17,6 +17,11 @@ impl Stack {
         Ok(())
     }
 
+    /// Leaves one queue's messages waiting, until this is called with `None`. A drain waits too.
+    pub fn hold_queue(&self, queue: Option<&str>) {
+        self.cloud.queues.hold(queue);
+    }
+
     /// The variables with which `function` can run in a process of its own.
     pub(crate) fn environment_of(&self, function: &str) -> Result<BTreeMap<String, String>> {
         let own = self.cloud.wiring.functions.get(function).context("no such function")?;

@@ -23,7 +23,7 @@ pub struct Usage {
     pub write_units: f64,
     pub read_units: f64,
     dynamodb_calls: u32,
-    hottest_key_write_units: f64,
+    pub hottest_key_write_units: f64,
     /// The table or index, and the partition key.
     hottest_key: Option<String>,
     /// By table or index, and the partition key up to its first `#`.

@@ -8,6 +8,7 @@ mod bus;
 mod clock;
 mod control;
 mod data;
+mod dead_letters;
 mod delayed;
 mod dynamo;
 mod endpoint;
@@ -103,6 +104,7 @@ impl Cloud {
             ("JwksUrl", options.jwks_url.as_deref().unwrap_or_default()),
             ("JwtIssuer", options.jwt_issuer.as_deref().unwrap_or_default()),
             ("JwtAudience", options.jwt_audience.as_deref().unwrap_or_default()),
+            ("CdnSecret", &options.cdn_secret),
         ];
         let wiring = Wiring::read(&template::resolve(&parameters, queues::url)?)?;
         let (mut streams, mut queue_doorbells) = (Doorbells::default(), Doorbells::default());

@@ -42,10 +42,13 @@ pub struct Options {
     /// The `aud` of those tokens.
     #[arg(long, value_name = "AUD", requires = "jwks_url")]
     pub jwt_audience: Option<String>,
-    /// Keeps a batching window open until its batch is full or a drain ends it, as a spike would
-    /// on a machine of any speed.
+    /// Queues whose batching window stays open until the batch is full or a drain ends it, as in a
+    /// spike on a machine of any speed.
     #[arg(skip)]
-    pub full_batches: bool,
+    pub full_batches: &'static [&'static str],
+    /// Closes the API to requests that lack it, as behind a CDN.
+    #[arg(skip)]
+    pub cdn_secret: String,
     /// Slows every DynamoDB call, so that the meter can tell calls side by side from calls in turn.
     #[arg(skip)]
     pub dynamodb_latency: Option<Duration>,

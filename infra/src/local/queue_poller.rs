@@ -52,6 +52,7 @@ impl QueuePoller {
                     Some(finished) = running.join_next() => finished??,
                 }
             }
+            self.cloud.queues.until_released(&self.trigger.queue).await;
             self.fill(&mut tickets, &mut doorbell).await;
             let batch = self.cloud.queues.receive(&self.trigger.queue, tickets).await?;
             let poller = self.clone();
@@ -67,7 +68,9 @@ impl QueuePoller {
     async fn fill(&self, tickets: &mut Vec<Ticket>, doorbell: &mut Doorbell) {
         let window = match self.trigger.maximum_batching_window_in_seconds {
             0 => return,
-            _ if self.cloud.options.full_batches => Duration::MAX,
+            _ if self.cloud.options.full_batches.contains(&self.trigger.queue.as_str()) => {
+                Duration::MAX
+            }
             seconds => Duration::from_secs(seconds),
         };
         let filling = async {

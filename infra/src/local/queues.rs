@@ -14,7 +14,10 @@ use rustack_sqs_model::{
     },
     output::SendMessageBatchOutput,
 };
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::{
+    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    watch,
+};
 
 use super::{
     activity::{Activity, Ticket},
@@ -59,6 +62,8 @@ pub struct Queues {
     doorbells: Doorbells,
     activity: Activity,
     meter: Meter,
+    /// A queue whose poller waits, so that a backlog builds up.
+    held: watch::Sender<Option<String>>,
 }
 
 /// The engine finds a queue by the last segment, and nothing connects to the host.
@@ -81,7 +86,16 @@ impl Queues {
         for queue_name in names {
             sqs.create_queue(CreateQueueInput { queue_name, ..Default::default() }).await?;
         }
-        Ok(Self { sqs, doorbells, activity, meter })
+        Ok(Self { sqs, doorbells, activity, meter, held: watch::Sender::default() })
+    }
+
+    pub fn hold(&self, queue: Option<&str>) {
+        self.held.send_replace(queue.map(str::to_owned));
+    }
+
+    pub async fn until_released(&self, queue: &str) {
+        // This fails only without a sender, and `self` has one.
+        drop(self.held.subscribe().wait_for(|held| held.as_deref() != Some(queue)).await);
     }
 
     pub async fn send(&self, queue: &str, message_body: String) -> Result<()> {

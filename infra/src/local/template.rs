@@ -19,7 +19,12 @@ pub fn resolve(parameters: &[(&str, &str)], queue_url: impl Fn(&str) -> String) 
         anyhow::Ok(mapping.filter_map(|(id, body)| Some((id.as_str()?, body))))
     };
 
-    let mut references = HashMap::from([("AWS::StackName", Value::from("teahouse"))]);
+    let mut references = HashMap::from([
+        ("AWS::StackName", Value::from("teahouse")),
+        ("AWS::Region", super::REGION.into()),
+        ("AWS::URLSuffix", "localhost".into()),
+        ("AWS::NoValue", Value::Null),
+    ]);
     for (name, parameter) in entries("Parameters")? {
         let given = parameters.iter().find(|(given, _)| *given == name);
         let value = match (given, parameter.get("Default")) {
@@ -31,6 +36,9 @@ pub fn resolve(parameters: &[(&str, &str)], queue_url: impl Fn(&str) -> String) 
         let list = value.as_str().filter(|_| is_list).map(|text| text.split(',').collect());
         references.insert(name, list.unwrap_or(value));
     }
+    for (name, condition) in entries("Conditions")? {
+        references.insert(name, plain(condition, &references)?);
+    }
     for (id, resource) in entries("Resources")? {
         let is_queue = resource.get("Type").is_some_and(|kind| kind == "AWS::SQS::Queue");
         references.insert(id, if is_queue { queue_url(id).into() } else { id.into() });
@@ -39,6 +47,13 @@ pub fn resolve(parameters: &[(&str, &str)], queue_url: impl Fn(&str) -> String) 
     let mut resolved = Map::new();
     for name in ["Globals", "Resources"] {
         resolved.insert(name.to_owned(), plain(section(name)?, &references)?);
+    }
+    let is_made = |resource: &Value| {
+        let condition = resource.get("Condition").and_then(Value::as_str);
+        condition.is_none_or(|name| references.get(name) == Some(&true.into()))
+    };
+    if let Some(Value::Object(resources)) = resolved.get_mut("Resources") {
+        resources.retain(|_, resource| is_made(resource));
     }
     Ok(resolved.into())
 }
@@ -54,14 +69,29 @@ fn plain(node: &Yaml, references: &HashMap<&str, Value>) -> Result<Value> {
                 let name = name.as_str().context("a key is not a string")?;
                 object.insert(name.to_owned(), plain(value, references)?);
             }
+            object.retain(|_, value| !value.is_null());
             object.into()
         }
         Yaml::Tagged(call) => match (call.tag.to_string().as_str(), call.value.as_str()) {
             ("!Ref" | "!GetAtt", Some(name)) => look_up(name, references)?,
             ("!Sub", Some(pattern)) => substitute(pattern, references)?.into(),
-            (tag, _) => bail!("the local stack cannot resolve this use of `{tag}`"),
+            (tag, _) => choose(tag, &plain(&call.value, references)?, references)?,
         },
         scalar => serde_json::to_value(scalar)?,
+    })
+}
+
+/// Conditions, and what depends on them.
+fn choose(tag: &str, arguments: &Value, references: &HashMap<&str, Value>) -> Result<Value> {
+    // CloudFormation compares a number as its text.
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    Ok(match (tag, arguments.as_array().map(Vec::as_slice)) {
+        ("!Equals", Some([left, right])) => (text(left) == text(right)).into(),
+        ("!Not", Some([Value::Bool(holds)])) => (!holds).into(),
+        ("!If", Some([Value::String(condition), then, otherwise])) => {
+            if look_up(condition, references)? == true { then.clone() } else { otherwise.clone() }
+        }
+        _ => bail!("the local stack cannot resolve this use of `{tag}`"),
     })
 }
 

@@ -45,6 +45,8 @@ pub struct Queue {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RedrivePolicy {
+    #[serde(rename = "deadLetterTargetArn")]
+    pub dead_letter_queue: String,
     pub max_receive_count: u32,
 }
 

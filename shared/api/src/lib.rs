@@ -1,6 +1,7 @@
 //! What the HTTP functions share: identity, errors, paging and the objects that they return.
 
 pub mod auth;
+pub mod controls;
 pub mod creation;
 mod cursor;
 pub mod extract;
@@ -10,20 +11,23 @@ mod middleware;
 pub mod paging;
 mod problem;
 pub mod receipt;
+mod targets;
 pub mod views;
 mod visits;
 
 use std::sync::Arc;
 
-use axum::{Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
+use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
 use jiff::{Timestamp, tz::TimeZone};
-use teahouse_domain::time::Day;
-use teahouse_runtime::{Clock, Host, logs};
+use teahouse_domain::{
+    comment::Comment, controls::Controls, ids::Fingerprint, post::Post, time::Day,
+};
+use teahouse_runtime::{Clock, DeadLetterQueue, Host, Metrics, ShortCache, logs};
 use teahouse_store::Store;
 use tower::ServiceExt;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{auth::Verifier, cursor::CursorKey, visits::Visits};
+use crate::{auth::Verifier, cursor::CursorKey, targets::Targets, visits::Visits};
 pub use crate::{
     extract::{Caller, Viewer},
     problem::{Problem, ProblemBody},
@@ -46,7 +50,14 @@ pub struct Services {
     zone: TimeZone,
     verifier: Verifier,
     pub cursors: CursorKey,
+    pub metrics: Metrics,
+    pub dead_letter_queues: Vec<DeadLetterQueue>,
+    /// Of the secret that the CDN adds to each request, if there is a CDN.
+    origin_secret: Option<Fingerprint>,
     visits: Visits,
+    controls: ShortCache<(), Arc<Controls>>,
+    posts: Targets<Post>,
+    comments: Targets<Comment>,
 }
 
 impl Services {
@@ -68,11 +79,20 @@ pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
         zone: host.time_zone()?,
         verifier: Verifier::new(secret, host)?,
         cursors: CursorKey::new(secret)?,
+        metrics: host.metrics()?,
+        dead_letter_queues: host.dead_letter_queues(),
+        origin_secret: host.optional("ORIGIN_SECRET").map(|secret| Fingerprint::of(&[secret])),
         visits: Visits::default(),
+        controls: ShortCache::new(1),
+        posts: Targets::default(),
+        comments: Targets::default(),
     });
     let routes = Router::from(routes)
         .fallback(async || Problem::no_route())
+        // For a function's own layers, which are made before there is any state.
+        .layer(Extension(api.clone()))
         .layer(from_fn_with_state(api.clone(), middleware::identify))
+        .layer(from_fn_with_state(api.clone(), middleware::behind_cdn))
         .layer(axum::middleware::from_fn(middleware::trace))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(api);

@@ -7,13 +7,13 @@ use axum::{
     extract::{MatchedPath, Request, State},
     http::{HeaderMap, HeaderValue, header},
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
-use teahouse_domain::ids::TraceId;
+use teahouse_domain::ids::{Fingerprint, TraceId};
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::Stamp;
 
-use crate::{Api, Result, problem::Logged};
+use crate::{Api, Problem, Result, problem::Logged};
 
 /// Gives the request a trace ID, and logs one line for it.
 pub async fn trace(mut request: Request, next: Next) -> Response {
@@ -42,6 +42,23 @@ pub async fn trace(mut request: Request, next: Next) -> Response {
 /// The trace ID of a W3C `traceparent` header.
 fn callers_trace_id(headers: &HeaderMap) -> Option<TraceId> {
     headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?.parse().ok()
+}
+
+/// Lets in only what has come through the CDN, if there is one, and keeps out of every shared cache
+/// whatever has not asked to be there.
+pub async fn behind_cdn(State(api): State<Api>, request: Request, next: Next) -> Response {
+    // Hashes are compared, so the time taken says nothing of the secret.
+    let given = request.headers().get("x-origin-secret").and_then(|value| value.to_str().ok());
+    let is_admitted =
+        |secret: &Fingerprint| given.is_some_and(|it| Fingerprint::of(&[it]) == *secret);
+    let mut response = if api.origin_secret.as_ref().is_none_or(is_admitted) {
+        next.run(request).await
+    } else {
+        Problem::forbidden("origin_closed", "this API is reached through its CDN").into_response()
+    };
+    let unshared = HeaderValue::from_static("private, no-store");
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(unshared);
+    response
 }
 
 /// Checks the token if there is one, and records the user's first successful request of a day.

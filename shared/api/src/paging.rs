@@ -28,6 +28,10 @@ pub struct PageQuery {
 }
 
 impl PageQuery {
+    pub fn limit(&self) -> usize {
+        self.limit.unwrap_or(DEFAULT_LIMIT)
+    }
+
     fn cursor(&self) -> Option<&str> {
         self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
     }
@@ -58,6 +62,7 @@ pub struct Pager<'a, T, P = Position> {
     after: Option<P>,
     items: Vec<Box<RawValue>>,
     bytes: usize,
+    max_bytes: usize,
     reads: usize,
     closed: bool,
     item_type: PhantomData<T>,
@@ -66,12 +71,16 @@ pub struct Pager<'a, T, P = Position> {
 impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, P> {
     /// `list` names the list and its order; only its own cursors are accepted.
     pub fn new(api: &'a Services, list: String, query: &PageQuery) -> Result<Self> {
-        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-        check_count("limit", limit, MAX_LIMIT)?;
+        check_count("limit", query.limit(), MAX_LIMIT)?;
         let after =
             query.cursor().map(|cursor| api.cursors.open("cursor", &list, cursor)).transpose()?;
-        let (items, item_type) = (Vec::new(), PhantomData);
-        Ok(Self { api, list, limit, after, items, bytes: 0, reads: 0, closed: false, item_type })
+        Ok(Self { after, ..Self::first(api, list, query.limit(), MAX_PAGE_BYTES) })
+    }
+
+    /// The first page of a list. Its first item is let in whatever its size.
+    pub fn first(api: &'a Services, list: String, limit: usize, max_bytes: usize) -> Self {
+        let (after, items, bytes, reads, closed, item_type) = Default::default();
+        Self { api, list, limit, after, items, bytes, max_bytes, reads, closed, item_type }
     }
 
     /// The place after which the next slice begins; `None` at the start of the list.
@@ -98,7 +107,7 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
             if let Some(item) = view(value) {
                 let item = to_raw_value(&item).map_err(Problem::internal)?;
                 self.bytes += item.get().len();
-                let too_heavy = self.bytes > MAX_PAGE_BYTES && !self.items.is_empty();
+                let too_heavy = self.bytes > self.max_bytes && !self.items.is_empty();
                 if too_heavy || self.items.len() == self.limit {
                     self.closed = true;
                     return Ok(());

@@ -5,6 +5,7 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use jiff::SignedDuration;
 use serde::Serialize;
 use teahouse_domain::Invalid;
 use teahouse_store::StoreError;
@@ -17,6 +18,7 @@ pub struct Problem {
     detail: String,
     /// For the log, not for the client.
     cause: Option<String>,
+    retry_after_seconds: i64,
 }
 
 /// An error, in the form of RFC 9457.
@@ -40,7 +42,12 @@ pub(crate) struct Logged {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, code, detail: detail.into(), cause: None }
+        Self { status, code, detail: detail.into(), cause: None, retry_after_seconds: 1 }
+    }
+
+    /// For a 429 or a 503. It is rounded up to whole seconds.
+    pub fn retry_after(self, wait: SignedDuration) -> Self {
+        Self { retry_after_seconds: wait.as_secs() + i64::from(wait.subsec_nanos() > 0), ..self }
     }
 
     pub fn bad_request(code: &'static str, detail: impl Into<String>) -> Self {
@@ -84,13 +91,13 @@ impl Problem {
         Self { cause: Some(cause.to_string()), ..problem }
     }
 
-    /// The code and detail, if it was the request that was at fault.
+    /// Whether it was the request that was at fault.
+    pub fn is_refusal(&self) -> bool {
+        self.status.is_client_error()
+    }
+
     pub fn into_refusal(self) -> Result<Invalid, Self> {
-        if self.status.is_client_error() {
-            Ok(Invalid::new(self.code, self.detail))
-        } else {
-            Err(self)
-        }
+        if self.is_refusal() { Ok(Invalid::new(self.code, self.detail)) } else { Err(self) }
     }
 }
 
@@ -108,7 +115,7 @@ impl From<StoreError> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self { status, code, detail, cause } = self;
+        let Self { status, code, detail, cause, retry_after_seconds } = self;
         let title = status.canonical_reason().unwrap_or_default();
         let body = ProblemBody { title, status: status.as_u16(), code, detail };
         let mut response = (status, Json(body)).into_response();
@@ -116,7 +123,7 @@ impl IntoResponse for Problem {
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
         match status {
             StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
-                headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+                headers.insert(header::RETRY_AFTER, retry_after_seconds.into());
             }
             StatusCode::UNAUTHORIZED => {
                 headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

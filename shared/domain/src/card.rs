@@ -30,12 +30,11 @@ impl Card {
             attachments: body.attachments.clone(),
             custom: body.custom.clone(),
         };
+        let content = Content::new(Status::Published, light);
         let post = Post {
-            head: post.head.clone(),
-            content: Content::new(Status::Published, light),
-            request: post.request.clone(),
             external_id: post.external_id.clone(),
             url: post.url.clone(),
+            ..Post::new(post.head.clone(), content, post.request.clone())
         };
         Self { post: Some(post), text_truncated: excerpt != body.text.as_deref() }
     }

@@ -67,6 +67,10 @@ impl<B: PartialEq> Content<B> {
         self.proposed.as_ref().or(self.approved.as_ref())
     }
 
+    pub fn bodies(&self) -> impl Iterator<Item = &B> {
+        self.approved.iter().chain(&self.proposed)
+    }
+
     pub fn has_pending_edit(&self) -> bool {
         self.is_published() && self.proposed.is_some()
     }

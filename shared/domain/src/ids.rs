@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Invalid;
+use crate::{Invalid, article::ArticleName};
 
 /// Serialises a type as its `Display` form and parses it back with `FromStr`.
 macro_rules! serde_as_string {
@@ -124,7 +124,7 @@ fn digest(parts: &[&str]) -> [u8; ID_BYTES] {
 }
 
 /// A short hash that tells whether two requests asked for the same thing.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
 impl Fingerprint {
@@ -187,6 +187,13 @@ named_id!(
 );
 derived_id!(PostId, "p_", "not a post ID");
 derived_id!(CommentId, "c_", "not a comment ID");
+
+impl PostId {
+    /// The ID of the thread of an article that has only a URL.
+    pub fn for_url(ArticleName(url): &ArticleName) -> Self {
+        Self(digest(&["p_", "url", url.as_str()]))
+    }
+}
 
 impl From<u128> for TraceId {
     fn from(random: u128) -> Self {

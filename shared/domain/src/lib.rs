@@ -1,13 +1,16 @@
 //! The rules of Teahouse. Nothing here performs I/O or reads a clock.
 
 pub mod account;
+pub mod article;
 pub mod attachment;
 pub mod card;
 pub mod comment;
 pub mod content;
+pub mod controls;
 pub mod delivery;
 pub mod effect;
 pub mod event;
+pub mod hot_comments;
 pub mod ids;
 pub mod import;
 pub mod levels;
@@ -17,10 +20,12 @@ pub mod packed;
 pub mod points;
 pub mod post;
 pub mod ranking;
+pub mod rate;
 pub mod roles;
 pub mod section;
 pub mod tally;
 pub mod text;
+pub mod thread;
 pub mod tie;
 pub mod time;
 pub mod timeline;

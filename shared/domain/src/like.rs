@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     content::Origin,
     ids::{Target, UserId},
+    thread::TopComment,
 };
 
 /// A like is never removed, only switched off, so its versions never restart.
@@ -24,6 +25,9 @@ pub struct LikeHead {
     pub target: Target,
     /// Who wrote the target.
     pub recipient: UserId,
+    /// The target, if it is a top-level comment: a like moves it in hot lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_comment: Option<TopComment>,
     pub created_at: Timestamp,
     pub origin: Origin,
 }

@@ -10,6 +10,7 @@ use crate::{
     content::{Content, Origin},
     ids::{ExternalId, Fingerprint, PostId, SectionId, UserId},
     markdown, text,
+    thread::ThreadSettings,
     timeline::Place,
 };
 
@@ -26,6 +27,9 @@ pub struct Post {
     pub request: Fingerprint,
     pub external_id: Option<ExternalId>,
     pub url: Option<String>,
+    /// Here because whoever reads or writes a comment reads the post anyway.
+    #[serde(default, skip_serializing_if = "ThreadSettings::is_default")]
+    pub thread: ThreadSettings,
 }
 
 /// What never changes about a post. It holds no user text, so events carry it whole.
@@ -54,6 +58,11 @@ impl PostHead {
 }
 
 impl Post {
+    pub fn new(head: PostHead, content: Content<PostBody>, request: Fingerprint) -> Self {
+        let thread = ThreadSettings::default();
+        Self { head, content, request, external_id: None, url: None, thread }
+    }
+
     /// What sharing this post shares: a share that adds nothing stands for its original.
     pub fn as_original(&self) -> Original {
         let passed_on = self.head.shares.clone();

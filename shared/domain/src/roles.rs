@@ -42,6 +42,11 @@ impl Roles {
         Self(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
+    /// Whether the holder may lock, slow and pin in threads, and is bound by none of it.
+    pub fn run_threads(&self) -> bool {
+        self.include(Role::Moderator) || self.include(Role::Service)
+    }
+
     pub fn include(&self, role: Role) -> bool {
         self.0.contains(&role) || (role == Role::Moderator && self.0.contains(&Role::Operator))
     }

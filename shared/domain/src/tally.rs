@@ -7,10 +7,11 @@ use crate::{
     comment::CommentHead,
     content::Origin,
     event::{Change, Event},
-    ids::{CommentId, PostId, Target, UserId},
+    ids::{CircleId, CommentId, PostId, Target, UserId},
     like::LikeHead,
     points::{Action, Booking},
     post::PostHead,
+    thread::{CommentList, TopComment},
     tie::FollowHead,
     time::Day,
 };
@@ -32,10 +33,11 @@ pub enum SubjectId {
     Follow(UserId, UserId),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Counter {
     Likes(Target),
     Comments(PostId),
+    CircleComments(PostId, CircleId),
     Shares(PostId),
     Replies(CommentId),
     Followers(UserId),
@@ -52,7 +54,7 @@ impl Subject {
         }
     }
 
-    fn birth(&self) -> (Timestamp, Origin) {
+    pub fn birth(&self) -> (Timestamp, Origin) {
         match self {
             Self::Post(post) => (post.created_at, post.origin),
             Self::Comment(comment) => (comment.created_at, comment.origin),
@@ -64,9 +66,10 @@ impl Subject {
     fn counters(&self) -> Vec<Counter> {
         match self {
             Self::Post(post) => post.shares.iter().map(|it| Counter::Shares(it.id)).collect(),
-            Self::Comment(comment) => [Counter::Comments(comment.post_id)]
+            Self::Comment(it) => [Counter::Comments(it.post_id)]
                 .into_iter()
-                .chain(comment.parent_id.map(Counter::Replies))
+                .chain(it.circle.clone().map(|circle| Counter::CircleComments(it.post_id, circle)))
+                .chain(it.parent_id.map(Counter::Replies))
                 .collect(),
             Self::Like(like) => vec![Counter::Likes(like.target)],
             Self::Follow(follow) => vec![
@@ -119,6 +122,41 @@ pub struct Step {
     pub after: Marker,
     pub counts: Vec<(Counter, i64)>,
     pub bookings: Vec<Booking>,
+}
+
+impl Step {
+    fn is_first_listing(&self) -> bool {
+        self.before.is_none() && self.after.active
+    }
+
+    /// For a user's comment that this step lists for the first time.
+    pub fn new_comment_written_at(&self) -> Option<Timestamp> {
+        let Subject::Comment(comment) = &self.subject else { return None };
+        (self.is_first_listing() && comment.origin == Origin::Live).then_some(comment.created_at)
+    }
+
+    /// The comment whose place in hot lists this step may change.
+    pub fn stirs(&self) -> Option<TopComment> {
+        match &self.subject {
+            Subject::Like(like) => like.top_comment.clone(),
+            Subject::Comment(comment) => {
+                // A new comment scores nothing until it is liked or answered.
+                comment
+                    .top_parent()
+                    .or_else(|| comment.as_top().filter(|_| !self.is_first_listing()))
+            }
+            Subject::Post(_) | Subject::Follow(_) => None,
+        }
+    }
+
+    /// The lists in which this step writes an entry.
+    pub fn lists(&self) -> Vec<CommentList> {
+        let mut lists = Vec::from_iter(self.stirs().map(|top| CommentList::Engaged(top.post_id)));
+        if let (Subject::Comment(comment), true) = (&self.subject, self.after.active) {
+            lists.extend([comment.home()].into_iter().chain(comment.circle_list()));
+        }
+        lists
+    }
 }
 
 impl Claim {

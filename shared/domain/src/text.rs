@@ -59,14 +59,18 @@ pub fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }
 
-/// Clients put these URLs into pages, so no other scheme is let in.
 pub fn check_web_url(field: &str, url: &str) -> Result<(), Invalid> {
+    web_url(field, url).map(drop)
+}
+
+/// Clients put these URLs into pages, so no other scheme is let in.
+pub(crate) fn web_url(field: &str, url: &str) -> Result<Url, Invalid> {
     let invalid = |cause: &str| Err(Invalid::new("invalid_url", format!("{field}: {cause}")));
     if url.len() > MAX_URL_BYTES {
         return invalid(&format!("has {} bytes; the limit is {MAX_URL_BYTES}", url.len()));
     }
     match Url::parse(url) {
-        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => Ok(()),
+        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => Ok(parsed),
         _ => invalid("must be an absolute http or https URL"),
     }
 }

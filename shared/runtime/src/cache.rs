@@ -8,52 +8,91 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
-/// With a second for an eventual read, a change still reaches every reader within five.
-const MAX_AGE: SignedDuration = SignedDuration::from_secs(3);
+/// With a second for an eventual read and one in a CDN, a change reaches every reader within five.
+pub(crate) const MAX_AGE: SignedDuration = SignedDuration::from_secs(3);
+
+/// How old a cached value may be. A bare time stands for the usual three seconds before it.
+#[derive(Debug, Clone, Copy)]
+pub struct Freshness {
+    now: Timestamp,
+    max_age: SignedDuration,
+}
+
+impl Freshness {
+    /// Nothing cached will do, but what is read is kept for others.
+    pub fn current(now: Timestamp) -> Self {
+        Self { now, max_age: SignedDuration::ZERO }
+    }
+
+    pub fn any(now: Timestamp) -> Self {
+        Self { now, max_age: SignedDuration::MAX }
+    }
+}
+
+impl From<Timestamp> for Freshness {
+    fn from(now: Timestamp) -> Self {
+        Self { now, max_age: MAX_AGE }
+    }
+}
 
 /// Ages are by the stack's clock, which a cache library would not read.
 pub struct ShortCache<K, V> {
     capacity: usize,
-    entries: Mutex<HashMap<K, (Timestamp, V)>>,
+    weigh: fn(&V) -> usize,
+    held: Mutex<Held<K, V>>,
+}
+
+struct Held<K, V> {
+    entries: HashMap<K, (Timestamp, V)>,
+    weight: usize,
 }
 
 impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
-    pub fn new(capacity: usize) -> Self {
-        Self { capacity, entries: Mutex::default() }
+    pub fn new(entries: usize) -> Self {
+        Self::weighed(entries, |_| 1)
     }
 
-    fn entries(&self) -> MutexGuard<'_, HashMap<K, (Timestamp, V)>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    /// For values whose sizes differ widely.
+    pub fn weighed(capacity: usize, weigh: fn(&V) -> usize) -> Self {
+        Self { capacity, weigh, held: Mutex::new(Held { entries: HashMap::new(), weight: 0 }) }
     }
 
-    pub fn get(&self, key: &K, now: Timestamp) -> Option<V> {
-        let entries = self.entries();
-        let (read_at, value) = entries.get(key)?;
-        (now.duration_since(*read_at).abs() < MAX_AGE).then(|| value.clone())
+    fn held(&self) -> MutexGuard<'_, Held<K, V>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn get(&self, key: &K, wanted: impl Into<Freshness>) -> Option<V> {
+        let (Freshness { now, max_age }, held) = (wanted.into(), self.held());
+        let (read_at, value) = held.entries.get(key)?;
+        (now.duration_since(*read_at).abs() < max_age).then(|| value.clone())
     }
 
     pub async fn get_or_load<E>(
         &self,
         key: &K,
-        now: Timestamp,
+        wanted: impl Into<Freshness>,
         load: impl Future<Output = Result<V, E>>,
     ) -> Result<V, E>
     where
         K: Clone,
     {
-        if let Some(value) = self.get(key, now) {
+        let wanted = wanted.into();
+        if let Some(value) = self.get(key, wanted) {
             return Ok(value);
         }
-        load.await.inspect(|value| self.put(key.clone(), value.clone(), now))
+        load.await.inspect(|value| self.put(key.clone(), value.clone(), wanted.now))
     }
 
     /// `read_at` is from before the read began. A full cache starts over.
     pub fn put(&self, key: K, value: V, read_at: Timestamp) {
-        let mut entries = self.entries();
-        if entries.len() >= self.capacity {
-            entries.clear();
+        let (weight, mut held) = ((self.weigh)(&value), self.held());
+        held.weight -= held.entries.remove(&key).map_or(0, |(_, old)| (self.weigh)(&old));
+        if held.weight + weight > self.capacity {
+            held.entries.clear();
+            held.weight = 0;
         }
-        entries.insert(key, (read_at, value));
+        held.entries.insert(key, (read_at, value));
+        held.weight += weight;
     }
 }
 
@@ -62,12 +101,12 @@ impl<K: Eq + Hash + Clone, V: Clone> ShortCache<K, Option<V>> {
     pub async fn get_many<E, F: Future<Output = Result<HashMap<K, V>, E>>>(
         &self,
         keys: &[K],
-        now: Timestamp,
+        wanted: impl Into<Freshness>,
         load: impl FnOnce(Vec<K>) -> F,
     ) -> Result<HashMap<K, V>, E> {
-        let (mut found, mut missing) = (HashMap::new(), Vec::new());
+        let (wanted, mut found, mut missing) = (wanted.into(), HashMap::new(), Vec::new());
         for key in keys {
-            match self.get(key, now) {
+            match self.get(key, wanted) {
                 Some(cached) => found.extend(cached.map(|value| (key.clone(), value))),
                 None => missing.push(key.clone()),
             }
@@ -75,7 +114,7 @@ impl<K: Eq + Hash + Clone, V: Clone> ShortCache<K, Option<V>> {
         let loaded = load(missing.clone()).await?;
         for key in missing {
             let value = loaded.get(&key).cloned();
-            self.put(key, value, now);
+            self.put(key, value, wanted.now);
         }
         found.extend(loaded);
         Ok(found)

@@ -7,7 +7,7 @@ use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
 use jiff::tz::TimeZone;
 use teahouse_store::{Store, TableNames};
 
-use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics};
+use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, DeadLetterQueue, JobQueue, MetricSink, Metrics};
 
 /// Lambda fills this from the process; the local runner fills it from the template.
 pub struct Host {
@@ -60,7 +60,13 @@ impl Host {
     }
 
     pub fn queue(&self, url_variable: &str) -> Result<JobQueue> {
-        Ok(JobQueue::new(&self.sdk, self.required(url_variable)?))
+        Ok(JobQueue::new(aws_sdk_sqs::Client::new(&self.sdk), self.required(url_variable)?))
+    }
+
+    /// None, except in the function that replays them.
+    pub fn dead_letter_queues(&self) -> Vec<DeadLetterQueue> {
+        let urls = self.optional("DEAD_LETTER_QUEUE_URLS");
+        urls.map(|urls| DeadLetterQueue::all(&self.sdk, urls)).unwrap_or_default()
     }
 
     pub fn metrics(&self) -> Result<Metrics> {

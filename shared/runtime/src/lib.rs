@@ -5,6 +5,8 @@ pub mod batch;
 mod bus;
 mod cache;
 mod clock;
+mod dead_letters;
+mod demand;
 mod host;
 pub mod logs;
 mod metrics;
@@ -15,8 +17,10 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub use crate::{
     bus::Bus,
-    cache::ShortCache,
+    cache::{Freshness, ShortCache},
     clock::{CLOCK_FILE_VARIABLE, Clock},
+    dead_letters::DeadLetterQueue,
+    demand::Demand,
     host::Host,
     metrics::{MetricSink, Metrics},
     queue::JobQueue,

@@ -1,14 +1,13 @@
 //! Sends jobs to a queue.
 
 use anyhow::{Context, Result};
-use aws_config::SdkConfig;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
 use futures::FutureExt;
 use jiff::SignedDuration;
 use serde::Serialize;
 use teahouse_domain::ids::Fingerprint;
 
-const BATCH_LIMIT: usize = 10;
+pub(crate) const BATCH_LIMIT: usize = 10;
 
 #[derive(Debug, Clone)]
 pub struct JobQueue {
@@ -17,8 +16,8 @@ pub struct JobQueue {
 }
 
 impl JobQueue {
-    pub(crate) fn new(sdk: &SdkConfig, url: &str) -> Self {
-        Self { client: Client::new(sdk), url: url.to_owned() }
+    pub(crate) fn new(client: Client, url: &str) -> Self {
+        Self { client, url: url.to_owned() }
     }
 
     pub async fn send(&self, jobs: &[impl Serialize + Sync]) -> Result<()> {
@@ -41,6 +40,14 @@ impl JobQueue {
         delay: SignedDuration,
     ) -> Result<()> {
         self.send_all(jobs, |_| None, Some((delay.as_secs().max(0) + 1).try_into()?)).await
+    }
+
+    /// Sends at most one batch of messages as they are.
+    pub(crate) async fn resend(&self, bodies: impl Iterator<Item = &str>) -> Result<()> {
+        let entries = bodies.enumerate().map(|(index, body)| {
+            SendMessageBatchRequestEntry::builder().id(index.to_string()).message_body(body).build()
+        });
+        self.send_entries(entries.collect::<Result<_, _>>()?).await
     }
 
     async fn send_all<J: Serialize + Sync>(

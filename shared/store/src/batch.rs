@@ -6,54 +6,85 @@ use aws_sdk_dynamodb::types::{DeleteRequest, KeysAndAttributes, PutRequest, Writ
 use futures::{FutureExt, future::try_join_all};
 
 use crate::{
-    Read, Result, Store,
+    Fact, Read, Record, Result, Slot, Store,
     error::Pace,
-    item::{Item, string_at},
+    item::{Item, decode, string_at},
     keys::{Key, PK, SK, Table},
 };
 
 const GET_LIMIT: usize = 100;
 const WRITE_LIMIT: usize = 25;
 
+/// Records of any kinds and tables, to be read in one call.
+#[derive(Default)]
+pub struct Wanted(pub(crate) Vec<Key>);
+
+impl Wanted {
+    pub fn and<T: Record>(mut self, id: &T::Id) -> Self {
+        self.0.push(T::key(id));
+        self
+    }
+}
+
+/// What was found of some [`Wanted`] records. Each can be taken once.
+pub struct Found(pub(crate) HashMap<Key, Item>);
+
+impl Found {
+    pub fn take<T: Record>(&mut self, id: &T::Id) -> Result<Option<T>> {
+        self.0.remove(&T::key(id)).map(|item| decode(T::TYPE, item)).transpose()
+    }
+
+    pub fn slot<T: Fact>(&mut self, id: &T::Id) -> Result<Slot<T>> {
+        let key = T::key(id);
+        let item = self.0.remove(&key);
+        Slot::holding(key, item)
+    }
+}
+
 impl Store {
+    pub async fn fetch(&self, wanted: Wanted, read: Read) -> Result<Found> {
+        self.get_items(wanted.0, read).await.map(Found)
+    }
+
     pub(crate) async fn get_items(&self, keys: Vec<Key>, read: Read) -> Result<HashMap<Key, Item>> {
         // A repeated key would fail the whole call.
-        let mut by_table = BTreeMap::<Table, Vec<Item>>::new();
-        for key in BTreeSet::from_iter(keys) {
-            by_table.entry(key.table).or_default().push(key.attributes());
-        }
+        let keys = Vec::from_iter(BTreeSet::from_iter(keys));
         let mut calls = Vec::new();
-        for (&table, keys) in &by_table {
-            for chunk in keys.chunks(GET_LIMIT) {
-                calls.push(self.get_chunk(table, chunk.to_vec(), read));
-            }
+        for chunk in keys.chunks(GET_LIMIT) {
+            calls.push(self.get_chunk(chunk, read));
         }
         Ok(try_join_all(calls).await?.into_iter().flatten().collect())
     }
 
-    async fn get_chunk(
-        &self,
-        table: Table,
-        mut keys: Vec<Item>,
-        read: Read,
-    ) -> Result<Vec<(Key, Item)>> {
-        let name = self.table_name(table);
+    async fn get_chunk(&self, keys: &[Key], read: Read) -> Result<Vec<(Key, Item)>> {
+        let mut open = BTreeMap::<Table, Vec<Item>>::new();
+        for key in keys {
+            open.entry(key.table).or_default().push(key.attributes());
+        }
         let (mut found, mut pace) = (Vec::new(), Pace::new());
         loop {
-            let wanted = KeysAndAttributes::builder()
-                .set_keys(Some(keys))
-                .consistent_read(read == Read::Strong)
-                .build()?;
-            let output =
-                self.client.batch_get_item().request_items(name, wanted).send().boxed().await?;
-            let items = output.responses.into_iter().flat_map(HashMap::into_values).flatten();
-            found.extend(items.filter_map(|item| {
-                let (pk, sk) = (string_at(&item, PK)?.to_owned(), string_at(&item, SK)?.to_owned());
-                Some((Key { table, pk, sk }, item))
-            }));
-            let leftovers = output.unprocessed_keys.into_iter().flat_map(HashMap::into_values);
-            keys = leftovers.flat_map(|leftover| leftover.keys).collect();
-            if keys.is_empty() {
+            let mut call = self.client.batch_get_item();
+            for (&table, keys) in &mut open {
+                let wanted = KeysAndAttributes::builder()
+                    .set_keys(Some(std::mem::take(keys)))
+                    .consistent_read(read == Read::Strong);
+                call = call.request_items(self.table_name(table), wanted.build()?);
+            }
+            let output = call.send().boxed().await?;
+            let mut responses = output.responses.unwrap_or_default();
+            let mut leftovers = output.unprocessed_keys.unwrap_or_default();
+            open.retain(|&table, keys| {
+                let items = responses.remove(self.table_name(table)).into_iter().flatten();
+                found.extend(items.filter_map(|item| {
+                    let (pk, sk) = (string_at(&item, PK)?.into(), string_at(&item, SK)?.into());
+                    Some((Key { table, pk, sk }, item))
+                }));
+                keys.extend(
+                    leftovers.remove(self.table_name(table)).into_iter().flat_map(|it| it.keys),
+                );
+                !keys.is_empty()
+            });
+            if open.is_empty() {
                 return Ok(found);
             }
             pace.wait("keys stayed unprocessed").await?;

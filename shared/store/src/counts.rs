@@ -1,8 +1,8 @@
-//! The counts that `tally` keeps beside each post, comment and user.
+//! The counts that `tally` keeps beside each post, comment, circle and user.
 
 use serde::Deserialize;
 use teahouse_domain::{
-    ids::{CommentId, PostId, UserId},
+    ids::{CircleId, CommentId, PostId, UserId},
     time::Day,
 };
 
@@ -34,6 +34,8 @@ pub struct CommentCounts {
     pub replies: i64,
     /// Direct replies that stand as tombstones.
     pub tombstones: i64,
+    /// Whether its replies are listed in all shards.
+    pub spread: bool,
 }
 
 impl CommentCounts {
@@ -41,6 +43,13 @@ impl CommentCounts {
     pub fn leads_to_replies(&self) -> bool {
         self.replies + self.tombstones > 0
     }
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct CircleCounts {
+    /// Published comments at any depth.
+    pub comments: i64,
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -57,4 +66,5 @@ pub struct UserCounts {
 
 record!(PostCounts, "post_counts", |id: PostId| keys::post(*id).derived());
 record!(CommentCounts, "comment_counts", |id: CommentId| keys::comment(*id).derived());
+record!(CircleCounts, "circle_counts", |(post, id): (PostId, CircleId)| keys::circle(*post, id));
 record!(UserCounts, "user_counts", |user: UserId| keys::account(user).derived());

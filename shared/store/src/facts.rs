@@ -8,10 +8,12 @@ use aws_sdk_dynamodb::{
 };
 use futures::FutureExt;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use teahouse_domain::{
     account::{Account, Visit},
+    article::{ArticleName, Binding},
     comment::Comment,
+    content::Status,
     ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
     like::Like,
     post::Post,
@@ -23,7 +25,7 @@ use crate::{
     Position, Read, Record, Result, Store, StoreError,
     error::Pace,
     item::{self, Item, number, number_at, string},
-    keys::{self, EXPIRES_AT, Key, LIST_PK, LIST_SK},
+    keys::{self, EXPIRES_AT, Key, LIST_PK, LIST_SK, Partition},
 };
 
 const VERSION: &str = "version";
@@ -35,6 +37,11 @@ pub trait Fact: Record + Serialize + Clone + PartialEq + Sync {
     /// The index partition and position under which the fact is listed, if it is.
     fn listed(&self) -> Option<(String, Position)> {
         None
+    }
+
+    /// Partitions of other indexes that list it too, at the same position.
+    fn also_listed(&self) -> Vec<Partition> {
+        Vec::new()
     }
 }
 
@@ -66,7 +73,7 @@ impl<T: Fact> Slot<T> {
         Self { key: T::key(id), stored: None }
     }
 
-    fn holding(key: Key, item: Option<Item>) -> Result<Self> {
+    pub(crate) fn holding(key: Key, item: Option<Item>) -> Result<Self> {
         let stored = item.map(|item| item::decode(T::TYPE, item.clone()).map(|fact| (fact, item)));
         Ok(Self { key, stored: stored.transpose()? })
     }
@@ -84,6 +91,8 @@ impl<T: Fact> Slot<T> {
         if let Some((partition, position)) = fact.listed() {
             item.insert(LIST_PK.to_owned(), string(partition));
             item.insert(LIST_SK.to_owned(), string(position));
+            let others = fact.also_listed().into_iter();
+            item.extend(others.map(|other| (other.pk_name().to_owned(), string(other.pk))));
         }
         Ok(item)
     }
@@ -169,6 +178,22 @@ impl Store {
         self.put_guarded(key, VersionGuard::below(version), item).await.map(drop)
     }
 
+    /// What [`Self::put_if_newer`] stored as `version` or later, read strongly only if need be.
+    pub(crate) async fn get_at_least<T: DeserializeOwned>(
+        &self,
+        key: &Key,
+        kind: &'static str,
+        version: u64,
+    ) -> Result<Option<T>> {
+        for read in [Read::Eventual, Read::Strong] {
+            let item = self.get_item(key, read).await?;
+            if let Some(item) = item.filter(|item| number_at(item, VERSION) >= Some(version)) {
+                return item::decode(kind, item).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
     /// If the guard fails, returns the item that stands there instead.
     async fn put_guarded(
         &self,
@@ -242,6 +267,7 @@ record!(Account, "account", |user: UserId| keys::account(user));
 record!(Visit, "visit", |visit: Visit| keys::visit(&visit.user, visit.day));
 record!(Section, "section", |id: SectionId| keys::sections().key(id));
 record!(Post, "post", |id: PostId| keys::post(*id));
+record!(Binding, "binding", |name: ArticleName| keys::binding(name));
 record!(Comment, "comment", |id: CommentId| keys::comment(*id));
 record!(Like, "like", |(user, target): (UserId, Target)| keys::like(user, *target));
 
@@ -249,12 +275,19 @@ impl Fact for Account {}
 impl Fact for Visit {}
 impl Fact for Section {}
 impl Fact for Post {}
+impl Fact for Binding {}
 
 impl Fact for Comment {
     fn listed(&self) -> Option<(String, Position)> {
         let head = &self.head;
         self.content.latest_body()?;
         Some((keys::comments_by(&head.author).pk, Position::timed(head.created_at, head.id)))
+    }
+
+    fn also_listed(&self) -> Vec<Partition> {
+        let in_review = (self.content.status() == Status::Held).then(keys::comments_in_review);
+        let own = keys::own_comments(&self.head.home(), &self.head.author);
+        [own].into_iter().chain(in_review).collect()
     }
 }
 

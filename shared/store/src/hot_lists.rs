@@ -14,7 +14,7 @@ use teahouse_domain::{
 };
 
 use crate::{
-    Listing, Order, Read, Record, Result, Store,
+    Listing, Order, Record, Result, Store,
     edit::Edit,
     facts::record,
     item::{self, number, string},
@@ -202,13 +202,6 @@ impl Store {
 
     /// The snapshot, or a later one that has taken its key. `None` once it has been removed.
     pub async fn snapshot(&self, id: &SnapshotId) -> Result<Option<Snapshot>> {
-        for read in [Read::Eventual, Read::Strong] {
-            let item = self.get_item(&id.key(), read).await?;
-            let found = item.map(|item| item::decode::<Snapshot>(SNAPSHOT, item)).transpose()?;
-            if found.as_ref().is_some_and(|snapshot| snapshot.version >= id.version) {
-                return Ok(found);
-            }
-        }
-        Ok(None)
+        self.get_at_least(&id.key(), SNAPSHOT, id.version).await
     }
 }

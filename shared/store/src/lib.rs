@@ -6,16 +6,20 @@
 //! recursion limit.
 
 mod accounts;
+mod articles;
 mod audiences;
 mod batch;
+mod buckets;
 mod candidates;
 mod cards;
 mod changes;
+mod comment_lists;
 mod counts;
 mod edit;
 mod effect;
 mod error;
 mod facts;
+mod hot_comments;
 mod hot_lists;
 mod item;
 mod keys;
@@ -28,6 +32,7 @@ mod seed;
 mod settings;
 mod settlement;
 mod tally;
+mod thread_rankings;
 mod ties;
 mod timelines;
 mod tombstones;
@@ -37,11 +42,15 @@ use aws_sdk_dynamodb::Client;
 use crate::keys::Table;
 pub use crate::{
     audiences::{AuthorShard, Pair},
+    batch::{Found, Wanted},
+    buckets::BucketId,
     changes::event_from_images,
-    counts::{CommentCounts, PostCounts, UserCounts},
+    comment_lists::{CommentListing, ListState, Rush},
+    counts::{CircleCounts, CommentCounts, PostCounts, UserCounts},
     effect::MEMBERSHIPS_PER_COMMIT,
     error::StoreError,
     facts::{Fact, Slot, Stamp},
+    hot_comments::{HotComments, HotPointer},
     hot_lists::{ListHead, Publication, Snapshot, SnapshotId},
     item::Record,
     keys::Position,
@@ -51,6 +60,7 @@ pub use crate::{
     seed::Seed,
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},
+    thread_rankings::{Engaged, ThreadRanking},
     timelines::{Arrival, Placed, Posting},
 };
 

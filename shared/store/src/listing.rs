@@ -13,7 +13,7 @@ use crate::{
     keys::{self, Partition},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Order {
     Ascending,
     Descending,
@@ -56,7 +56,9 @@ impl<T> Slice<T> {
         self.resume_after = self.resume_after.filter(|position| position > floor);
         self
     }
+}
 
+impl<T, P: Clone> Slice<T, P> {
     /// Takes up to `count` entries off the front.
     pub fn take_first(&mut self, count: usize) -> Self {
         let entries: Vec<_> = self.entries.drain(..count.min(self.entries.len())).collect();
@@ -118,12 +120,9 @@ impl Listing<PostId> {
 }
 
 impl Listing<CommentId> {
-    pub fn thread(post: PostId, order: Order) -> Self {
-        Self::new(keys::thread(post), order, timed_id)
-    }
-
-    pub fn replies(parent: CommentId) -> Self {
-        Self::new(keys::replies(parent), Order::Ascending, timed_id)
+    /// Held comments, oldest first.
+    pub fn comments_in_review() -> Self {
+        Self::new(keys::comments_in_review(), Order::Ascending, timed_id)
     }
 
     pub fn comments_by(user: &UserId) -> Self {

@@ -66,13 +66,9 @@ impl Seed {
         counts.extend(attributes.map(|(name, value)| (name.to_owned(), value)));
         let (section, origin) = (Some(section.clone()), Origin::Import);
         let body = PostBody { text: Some(text.to_owned()), ..PostBody::default() };
-        let card = Card::of(&Post {
-            head: PostHead { id, author, section, created_at, origin, shares: None },
-            content: Content::new(Status::Published, body),
-            request: Fingerprint::of(&[text]),
-            external_id: None,
-            url: None,
-        });
+        let head = PostHead { id, author, section, created_at, origin, shares: None };
+        let content = Content::new(Status::Published, body);
+        let card = Card::of(&Post::new(head, content, Fingerprint::of(&[text])));
         let card = item::encode(&Card::key(&id), Card::TYPE, &card)?;
         self.views.extend([counts.into(), card.into()]);
         Ok(())

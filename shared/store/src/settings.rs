@@ -1,7 +1,8 @@
 //! The site's settings. Each kind is one fact, absent until an operator changes its defaults.
 
 use teahouse_domain::{
-    attachment::AttachmentSettings, ranking::HomePins, timeline::TimelineSettings,
+    attachment::AttachmentSettings, controls::Controls, ranking::HomePins,
+    timeline::TimelineSettings,
 };
 
 use crate::{Fact, Read, Record, Result, Store, facts::record, keys};
@@ -9,7 +10,9 @@ use crate::{Fact, Read, Record, Result, Store, facts::record, keys};
 record!(TimelineSettings, "timeline_settings", |_: ()| keys::settings("timeline"));
 record!(AttachmentSettings, "attachment_settings", |_: ()| keys::settings("attachments"));
 record!(HomePins, "home_pins", |_: ()| keys::settings("pins"));
+record!(Controls, "controls", |_: ()| keys::settings("controls"));
 
+impl Fact for Controls {}
 impl Fact for HomePins {}
 impl Fact for TimelineSettings {}
 impl Fact for AttachmentSettings {}

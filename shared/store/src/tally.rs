@@ -1,8 +1,9 @@
 //! Commits tally steps: markers, counts, list entries and points in one transaction.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use jiff::Timestamp;
 use teahouse_domain::{
     ids::Target,
     tally::{Counter, Marker, Step, Subject, SubjectId},
@@ -10,12 +11,13 @@ use teahouse_domain::{
 };
 
 use crate::{
-    CommentCounts, Position, PostCounts, Read, Record, Result, Store, StoreError, UserCounts,
+    CircleCounts, CommentCounts, Position, PostCounts, Read, Record, Result, Rush, Store,
+    StoreError, UserCounts,
     counts::{AUTHOR, COMMENTS, FOLLOWERS, FOLLOWING, LIKES, REPLIES, SHARES},
     edit::Edit,
     item::{Item, check_format, number, number_at, string, string_at},
     keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
-    points, tombstones,
+    points, thread_rankings, tombstones,
 };
 
 pub(crate) const APPLIED_VERSION: &str = "applied_version";
@@ -41,11 +43,15 @@ pub struct Transaction {
 
 impl Transaction {
     /// Packs steps for distinct subjects into as few transactions as hold them.
-    pub fn pack(steps: Vec<Step>, today: Day) -> Vec<Self> {
+    pub fn pack(mut steps: Vec<Step>, rush: &Rush, now: Timestamp, today: Day) -> Vec<Self> {
+        // Steps that share rows then share a transaction, and the rows are written once.
+        steps.sort_by(|a, b| a.counts.cmp(&b.counts));
         let (mut full, mut open) = (Vec::new(), Self::default());
         for step in steps {
-            let edits = edits_of(&step, today);
-            let new_rows = edits.iter().filter(|(key, _)| !open.rows.contains_key(key)).count();
+            let edits = edits_of(&step, rush, now, today);
+            let new_rows =
+                edits.iter().map(|(key, _)| key).filter(|it| !open.rows.contains_key(it));
+            let new_rows = BTreeSet::from_iter(new_rows).len();
             if open.rows.len() + new_rows > MAX_TRANSACTION_ROWS {
                 full.push(std::mem::take(&mut open));
             }
@@ -85,6 +91,10 @@ fn counter_edit(counter: &Counter, delta: i64) -> (Key, Edit) {
         Counter::Likes(Target::Post(id)) => edit::<PostCounts>(id, LIKES, delta),
         Counter::Likes(Target::Comment(id)) => edit::<CommentCounts>(id, LIKES, delta),
         Counter::Comments(id) => edit::<PostCounts>(id, COMMENTS, delta),
+        Counter::CircleComments(post, circle) => {
+            let (key, count) = edit::<CircleCounts>(&(*post, circle.clone()), COMMENTS, delta);
+            (key, count.set(LIST_PK, string(keys::circles(*post).pk)).set(LIST_SK, string(circle)))
+        }
         Counter::Shares(id) => edit::<PostCounts>(id, SHARES, delta),
         Counter::Replies(id) => edit::<CommentCounts>(id, REPLIES, delta),
         Counter::Followers(user) => edit::<UserCounts>(user, FOLLOWERS, delta),
@@ -93,7 +103,7 @@ fn counter_edit(counter: &Counter, delta: i64) -> (Key, Edit) {
 }
 
 /// The marker's row is also the list entry, so a list cannot disagree with its count.
-fn marker_edit(step: &Step) -> (Key, Edit) {
+fn marker_edit(step: &Step, rush: &Rush) -> (Key, Edit) {
     let (key, kind) = marker_row(&step.subject.id());
     let edit = Edit::of(kind)
         .if_still(APPLIED_VERSION, step.before.map(|marker| number(marker.version)))
@@ -109,16 +119,18 @@ fn marker_edit(step: &Step) -> (Key, Edit) {
                 .set(LIST_SK, string(Position::timed(post.created_at, post.id))),
             None => edit.remove(SECTION_PK).remove(LIST_PK),
         },
-        Subject::Comment(comment) => tombstones::place(edit, comment, step.after.active),
+        Subject::Comment(comment) => tombstones::place(edit, comment, step.after.active, rush),
         Subject::Like(_) | Subject::Follow(_) => edit,
     };
     (key, edit)
 }
 
-fn edits_of(step: &Step, today: Day) -> Vec<(Key, Edit)> {
+fn edits_of(step: &Step, rush: &Rush, now: Timestamp, today: Day) -> Vec<(Key, Edit)> {
     let counts = step.counts.iter().map(|(counter, delta)| counter_edit(counter, *delta));
     let bookings = step.bookings.iter().flat_map(|booking| points::edits_of(booking, today));
-    [marker_edit(step)].into_iter().chain(counts).chain(bookings).collect()
+    let stirred = step.stirs().into_iter().flat_map(|it| thread_rankings::stir(&it, rush, now));
+    let edits = [marker_edit(step, rush)].into_iter().chain(counts).chain(bookings);
+    edits.chain(stirred).chain(rush.marks(step)).collect()
 }
 
 /// `None` for a row that so far holds only counts.

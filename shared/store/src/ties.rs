@@ -1,17 +1,22 @@
 //! Ties between users, and the lists that they form.
 
+use std::collections::HashSet;
+
 use teahouse_domain::{ids::UserId, tie::Tie};
 
 use crate::{
     Commit, Fact, Listing, Order, Position, Record, Result, Stamp, Store, StoreError,
     error::Pace,
     facts::record,
-    item::{Item, decode},
+    item::{Item, decode, tagged},
     keys,
     listing::user_id,
 };
 
 record!(Tie, "tie", |(user, other): (UserId, UserId)| keys::ties(user).key(other));
+
+/// Beyond this, reading the ties themselves is no dearer.
+const MAX_CAUTIONS: usize = 200;
 
 impl Fact for Tie {
     fn listed(&self) -> Option<(String, Position)> {
@@ -35,6 +40,33 @@ impl Listing<UserId> {
 }
 
 impl Store {
+    /// Everyone who is, or ever was, muted by `user` or across a block from them: ties to others
+    /// hide nothing, and need not be read. `None` if they are too many.
+    pub async fn cautions(&self, user: &UserId) -> Result<Option<HashSet<UserId>>> {
+        let listing = Listing::new(keys::cautions(user), Order::Ascending, user_id).strongly();
+        let slice = self.list(&listing, None, MAX_CAUTIONS).await?;
+        Ok(slice.resume_after.is_none().then(|| slice.values().into_iter().collect()))
+    }
+
+    /// Comes before the tie that it warns of.
+    async fn caution(&self, user: &UserId, other: &UserId) -> Result<()> {
+        let key = keys::cautions(user).key(other);
+        self.put_if_newer(&key, 1, tagged(&key, "caution")).await
+    }
+
+    pub async fn set_mute(
+        &self,
+        user: &UserId,
+        other: &UserId,
+        on: bool,
+        stamp: &Stamp,
+    ) -> Result<()> {
+        if on {
+            self.caution(user, other).await?;
+        }
+        self.change_tie(user, other, stamp, |tie| tie.muting = on).await.map(drop)
+    }
+
     /// Applies an idempotent `change` to a tie and returns the result. A tie that would say
     /// nothing is not stored.
     pub async fn change_tie(
@@ -63,6 +95,9 @@ impl Store {
         stamp: &Stamp,
     ) -> Result<()> {
         let (outward, inward) = ((user.clone(), other.clone()), (other.clone(), user.clone()));
+        if on {
+            tokio::try_join!(self.caution(user, other), self.caution(other, user))?;
+        }
         let mut pace = Pace::new();
         loop {
             let slots = tokio::try_join!(self.load::<Tie>(&outward), self.load::<Tie>(&inward))?;

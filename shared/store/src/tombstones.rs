@@ -7,29 +7,38 @@ use serde::Deserialize;
 use teahouse_domain::{comment::CommentHead, ids::CommentId};
 
 use crate::{
-    CommentCounts, Commit, Position, Read, Record, Result, Store,
+    CommentCounts, Commit, Position, Read, Record, Result, Rush, Store,
     counts::{REPLIES, TOMBSTONES},
     edit::Edit,
     error::Pace,
     item::{Item, decode, string},
-    keys::{self, LIST_PK, LIST_SK},
+    keys::{self, CIRCLE_PK, LIST_PK, LIST_SK},
     tally::APPLIED_VERSION,
 };
 
 const HOME: &str = "home";
+const CIRCLE_HOME: &str = "circle_home";
 const PARENT: &str = "parent";
 const IS_TOMBSTONE: &str = "is_tombstone";
 
-/// Records where a comment belongs, and lists it there if it is published. Taking it off the
-/// list depends on its replies, so that is left to [`Store::mend_tombstones`].
-pub(crate) fn place(edit: Edit, comment: &CommentHead, published: bool) -> Edit {
-    let home = string(keys::list_of(comment).pk);
-    let position = Position::timed(comment.created_at, comment.id);
-    let mut edit = edit.set(HOME, home.clone()).set(LIST_SK, string(position));
+/// Records where a comment belongs, and lists it there if it is published. Taking it off its
+/// lists depends on its replies, so that is left to [`Store::mend_tombstones`].
+///
+/// An entry never moves between shards, where a reader could miss it.
+pub(crate) fn place(mut edit: Edit, comment: &CommentHead, published: bool, rush: &Rush) -> Edit {
+    edit = edit.set(LIST_SK, string(Position::timed(comment.created_at, comment.id)));
     if let Some(parent) = comment.parent_id {
         edit = edit.set(PARENT, string(parent));
     }
-    if published { edit.set(LIST_PK, home) } else { edit }
+    for (name, list) in [(HOME, Some(comment.home())), (CIRCLE_HOME, comment.circle_list())] {
+        let Some(list) = list else { continue };
+        edit = edit.set(name, string(keys::list_shard(&list, 0).pk));
+        if published {
+            let shard = rush.partition(&list, comment.id);
+            edit = edit.set_if_absent(shard.pk_name(), string(shard.pk));
+        }
+    }
+    edit
 }
 
 #[derive(Deserialize)]
@@ -38,6 +47,7 @@ struct Node {
     counts: CommentCounts,
     applied_active: Option<bool>,
     home: Option<String>,
+    circle_home: Option<String>,
     list_pk: Option<String>,
     parent: Option<CommentId>,
     #[serde(default)]
@@ -78,7 +88,7 @@ impl Store {
 
     async fn mend(&self, id: CommentId, node: &Node, row: &Item) -> Result<Commit> {
         // A comment whose own event is still on its way is mended when that arrives.
-        let (Some(published), Some(home)) = (node.applied_active, &node.home) else {
+        let Some(published) = node.applied_active else {
             return Ok(Commit::Done);
         };
         let tombstone = !published && node.counts.leads_to_replies();
@@ -91,7 +101,12 @@ impl Store {
         for name in [APPLIED_VERSION, REPLIES, TOMBSTONES, IS_TOMBSTONE] {
             edit = edit.if_still(name, row.get(name).cloned());
         }
-        let edit = if listed { edit.set(LIST_PK, string(home)) } else { edit.remove(LIST_PK) };
+        for (name, home) in [(LIST_PK, &node.home), (CIRCLE_PK, &node.circle_home)] {
+            edit = match home.as_ref().filter(|_| listed) {
+                Some(home) => edit.set_if_absent(name, string(home)),
+                None => edit.remove(name),
+            };
+        }
         let delta = i64::from(tombstone) - i64::from(node.is_tombstone);
         let Some(parent) = node.parent.filter(|_| delta != 0) else {
             return self.apply(&CommentCounts::key(&id), edit).await;

@@ -6,7 +6,10 @@ use super::{
     effect::{receipt, report},
     *,
 };
-use crate::budgets::{regulars, round_trips, slow_site, within};
+use crate::{
+    budgets::{regulars, round_trips, slow_site, within},
+    support::TALLY_QUEUES,
+};
 
 /// A week of posts by authors whose IDs are as long as Cognito's.
 fn week(posts: i64) -> impl Iterator<Item = Row<String>> {
@@ -80,7 +83,7 @@ async fn a_signed_in_hot_page() {
 #[tokio::test]
 async fn a_crowd_reporting_impressions() {
     const CROWD: usize = 200;
-    let site = two_posts(Site::with(|options| options.full_batches = true).await).await;
+    let site = two_posts(Site::with(|options| options.full_batches = TALLY_QUEUES).await).await;
     let crowd = regulars(&site, CROWD).await;
     let reporting = stream::iter(&crowd).for_each_concurrent(8, async |reader| {
         report(reader, &receipt(reader).await, (1..=20).map(|n| (n, n, 2, false))).await.ok();

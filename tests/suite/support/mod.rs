@@ -11,7 +11,7 @@ pub use self::{
     caller::{Caller, Reply},
     command::{Server, teahouse},
     preload::audience,
-    site::{Site, hs256},
+    site::{Site, TALLY_QUEUES, hs256},
 };
 
 pub fn id(object: &Value) -> String {

@@ -10,6 +10,8 @@ use super::Caller;
 /// Noon, so that no test meets midnight by chance.
 const START: &str = "2030-06-10T12:00:00Z";
 
+pub const TALLY_QUEUES: &[&str] = &["TallyQueue", "ReactionTallyQueue", "ReadingTallyQueue"];
+
 pub struct Site {
     pub anonymous: Caller,
     pub stack: Option<Stack>,

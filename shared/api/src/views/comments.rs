@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_domain::{
-    comment::{Comment, CommentBody},
+    account::Account,
+    comment::{Comment, CommentBody, CommentHead},
     content::Status,
     ids::{CircleId, CommentId, PostId, Target, UserId},
     tie::Venue,
@@ -13,7 +14,7 @@ use teahouse_domain::{
 use teahouse_store::{CommentCounts, Read};
 use utoipa::ToSchema;
 
-use super::{AuthorView, Html, Ties, Views, users::Profiles};
+use super::{AuthorView, Html, Recall, Ties, Views, sources::records, users::Profiles};
 use crate::{Problem, Result};
 
 /// A removed comment that leads to replies stays as a tombstone: `status` is `deleted`, and
@@ -24,7 +25,7 @@ pub struct CommentView {
     id: CommentId,
     post_id: PostId,
     #[schema(required)]
-    parent_id: Option<CommentId>,
+    pub parent_id: Option<CommentId>,
     #[schema(required)]
     author: Option<AuthorView>,
     /// Exactly as it was sent.
@@ -34,7 +35,7 @@ pub struct CommentView {
     #[schema(required, value_type = Option<String>)]
     html: Option<Html>,
     #[schema(required)]
-    circle: Option<CircleId>,
+    pub circle: Option<CircleId>,
     pub status: Status,
     /// True for the author while others still read the revision before this one.
     edit_pending: bool,
@@ -44,6 +45,8 @@ pub struct CommentView {
     /// Published direct replies.
     reply_count: i64,
     liked: bool,
+    #[serde(skip)]
+    pub counts: CommentCounts,
 }
 
 pub fn comment_not_found() -> Problem {
@@ -56,14 +59,16 @@ pub struct CommentContext<'a> {
     counts: HashMap<CommentId, CommentCounts>,
     liked: HashSet<Target>,
     profiles: Profiles,
+    /// Only those that are to hide something.
     ties: Ties<'a>,
-    venue: Venue,
 }
 
 impl CommentContext<'_> {
     fn body_of<'c>(&self, comment: &'c Comment) -> Option<&'c CommentBody> {
         let author = &comment.head.author;
-        self.views.body_of(author, &comment.content).filter(|_| self.ties.show(author, self.venue))
+        self.views
+            .body_of(author, &comment.content)
+            .filter(|_| self.ties.show(author, Venue::Commons))
     }
 
     fn counts(&self, comment: &Comment) -> CommentCounts {
@@ -71,7 +76,7 @@ impl CommentContext<'_> {
     }
 
     /// Whether the viewer may read the comment, or else needs its tombstone to reach replies.
-    pub fn shows(&self, comment: &Comment) -> bool {
+    fn shows(&self, comment: &Comment) -> bool {
         self.body_of(comment).is_some() || self.counts(comment).leads_to_replies()
     }
 
@@ -93,45 +98,68 @@ impl CommentContext<'_> {
             like_count: counts.likes,
             reply_count: counts.replies,
             liked: self.liked.contains(&Target::Comment(head.id)),
+            counts,
         }
     }
 }
 
 impl<'a> Views<'a> {
-    /// One round trip that needs only IDs, so a write can run it beside its own reads.
-    pub async fn comment_context(
+    /// For comments that were asked for by ID. Anyone could read those by signing out.
+    pub async fn comment_context(self, heads: &[&CommentHead]) -> Result<CommentContext<'a>> {
+        self.context(heads, |_| false, None).await
+    }
+
+    /// One round trip. Ties are read only to the authors who `may_be_hidden`.
+    async fn context(
+        self,
+        heads: &[&CommentHead],
+        may_be_hidden: impl Fn(&UserId) -> bool,
+        recall: Option<Recall<'_>>,
+    ) -> Result<CommentContext<'a>> {
+        let (ids, authors): (Vec<_>, Vec<_>) =
+            heads.iter().map(|head| (head.id, head.author.clone())).unzip();
+        let suspects: Vec<_> = authors.iter().filter(|it| may_be_hidden(it)).cloned().collect();
+        let (counts, liked, accounts, ties) = tokio::try_join!(
+            records(self.store, recall.map(|it| (&it.cache.counts, it.counts)), &ids),
+            self.liked(ids.iter().copied().map(Target::Comment).collect()),
+            records(self.store, recall.map(|it| (&it.cache.accounts, it.text)), &authors),
+            self.ties(&suspects),
+        )?;
+        Ok(CommentContext { views: self, counts, liked, profiles: Profiles(accounts), ties })
+    }
+
+    /// The viewer's comment as it has just been stored, when nobody can have reacted to it.
+    pub fn new_comment(self, comment: &Comment, author: Option<Account>) -> CommentView {
+        let profiles = Profiles(author.into_iter().map(|it| (it.id.clone(), it)).collect());
+        let ties = Ties { viewer: self.viewer, by_user: HashMap::new() };
+        let (counts, liked) = Default::default();
+        CommentContext { views: self, counts, liked, profiles, ties }.view(comment)
+    }
+
+    async fn comments(
         self,
         ids: &[CommentId],
-        authors: &[UserId],
-        venue: Venue,
-    ) -> Result<CommentContext<'a>> {
-        let (counts, liked, profiles, ties) = tokio::try_join!(
-            async { Ok(self.store.get_many(ids, Read::Eventual).await?) },
-            self.liked(ids.iter().copied().map(Target::Comment).collect()),
-            self.profiles(authors, Read::Eventual),
-            self.ties(authors),
-        )?;
-        Ok(CommentContext { views: self, counts, liked, profiles, ties, venue })
+        recall: Option<Recall<'_>>,
+    ) -> Result<HashMap<CommentId, Comment>> {
+        records(self.store, recall.map(|it| (&it.cache.comments, it.text)), ids).await
     }
 
-    async fn present_comments(
-        self,
-        comments: Vec<Comment>,
-    ) -> Result<HashMap<CommentId, CommentView>> {
-        let (ids, authors): (Vec<_>, Vec<_>) =
-            comments.iter().map(|comment| (comment.head.id, comment.head.author.clone())).unzip();
-        let context = self.comment_context(&ids, &authors, Venue::Commons).await?;
-        let shown = comments.iter().filter(|comment| context.shows(comment));
-        Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
-    }
-
-    /// Views of comments on one post that the viewer is known to see, tombstones included.
+    /// Views of comments on a post that the viewer is known to see, tombstones included.
     pub async fn thread_comments(
         self,
-        ids: Vec<CommentId>,
+        ids: &[CommentId],
+        recall: Option<Recall<'_>>,
     ) -> Result<HashMap<CommentId, CommentView>> {
-        let comments = self.store.get_many::<Comment>(&ids, Read::Eventual).await?;
-        self.present_comments(comments.into_values().collect()).await
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let (comments, cautions) = tokio::try_join!(self.comments(ids, recall), self.cautions())?;
+        let heads: Vec<_> = comments.values().map(|comment| &comment.head).collect();
+        let may_be_hidden =
+            |author: &UserId| cautions.as_ref().is_none_or(|it| it.contains(author));
+        let context = self.context(&heads, may_be_hidden, recall).await?;
+        let shown = comments.values().filter(|comment| context.shows(comment));
+        Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
     }
 
     /// Views of comments from anywhere, without tombstones and without those whose post is gone.
@@ -139,28 +167,63 @@ impl<'a> Views<'a> {
         self,
         ids: Vec<CommentId>,
     ) -> Result<HashMap<CommentId, CommentView>> {
-        let comments = self.store.get_many::<Comment>(&ids, Read::Eventual).await?;
-        let post_ids: Vec<_> = comments.values().map(|comment| comment.head.post_id).collect();
-        let (posts, mut views) = tokio::try_join!(
-            self.published_posts(&post_ids),
-            self.present_comments(comments.into_values().collect()),
-        )?;
+        let mut views = self.thread_comments(&ids, None).await?;
+        let post_ids: Vec<_> = views.values().map(|view| view.post_id).collect();
+        let posts = self.published_posts(&post_ids).await?;
         let published: HashSet<_> = posts.iter().map(|post| post.head.id).collect();
         views.retain(|_, view| view.status != Status::Deleted && published.contains(&view.post_id));
         Ok(views)
     }
 
-    /// One comment: published, a tombstone, or the viewer's own.
-    pub async fn comment(self, id: CommentId) -> Result<CommentView> {
+    /// Those of `ids` whose authors the viewer is spared in a thread.
+    pub async fn hidden_among(self, ids: &[CommentId]) -> Result<Vec<CommentId>> {
+        let cautions = self.cautions().await?;
+        if cautions.as_ref().is_some_and(HashSet::is_empty) {
+            return Ok(Vec::new());
+        }
+        // Nothing is told of who wrote what is not public.
+        let mut comments = self.comments(ids, None).await?;
+        comments.retain(|_, comment| comment.content.is_published());
+        let mut authors: Vec<_> = comments.values().map(|it| it.head.author.clone()).collect();
+        authors.retain(|author| cautions.as_ref().is_none_or(|it| it.contains(author)));
+        let ties = self.ties(&authors).await?;
+        let is_hidden = |comment: &Comment| !ties.show(&comment.head.author, Venue::Commons);
+        Ok(ids.iter().filter(|id| comments.get(id).is_some_and(is_hidden)).copied().collect())
+    }
+
+    /// Whether a comment can be linked to: it is published, a tombstone, or the viewer's own.
+    fn reaches(self, comment: &Comment, counts: Option<&CommentCounts>) -> bool {
+        comment.content.is_published()
+            || self.viewer.is(&comment.head.author)
+            || counts.is_some_and(CommentCounts::leads_to_replies)
+    }
+
+    /// The post of a comment that can be linked to, and whether its replies are spread.
+    pub async fn parent(self, id: CommentId, recall: Recall<'_>) -> Result<(PostId, bool)> {
+        let ids = [id];
+        let counts = records(self.store, Some((&recall.cache.counts, recall.counts)), &ids);
+        let (comments, counts) = tokio::try_join!(self.comments(&ids, Some(recall)), counts)?;
+        let (comment, counts) = (comments.get(&id), counts.get(&id));
         let comment =
-            self.store.get::<Comment>(&id, Read::Strong).await?.ok_or_else(comment_not_found)?;
-        let (ids, authors) = ([id], [comment.head.author.clone()]);
-        let post_ids = [comment.head.post_id];
-        let (posts, context) = tokio::try_join!(
-            self.published_posts(&post_ids),
-            self.comment_context(&ids, &authors, Venue::Link)
-        )?;
-        let visible = context.shows(&comment) || self.viewer.is(&comment.head.author);
-        (visible && !posts.is_empty()).then(|| context.view(&comment)).ok_or_else(comment_not_found)
+            comment.filter(|it| self.reaches(it, counts)).ok_or_else(comment_not_found)?;
+        Ok((comment.head.post_id, counts.is_some_and(|counts| counts.spread)))
+    }
+
+    /// A comment that can be linked to, then its ancestors: at most `count` in all.
+    pub async fn lineage(self, id: CommentId, count: usize) -> Result<Vec<CommentView>> {
+        let (mut line, mut next) = (Vec::<Comment>::new(), Some(id));
+        while let Some(id) = next.filter(|_| line.len() < count) {
+            let comment = self.store.get::<Comment>(&id, Read::Strong).await?;
+            next = comment.as_ref().and_then(|comment| comment.head.parent_id);
+            line.extend(comment);
+        }
+        let first = line.first().ok_or_else(comment_not_found)?;
+        let (post, heads) = ([first.head.post_id], Vec::from_iter(line.iter().map(|it| &it.head)));
+        let (posts, context) =
+            tokio::try_join!(self.published_posts(&post), self.comment_context(&heads))?;
+        if posts.is_empty() || !self.reaches(first, context.counts.get(&id)) {
+            return Err(comment_not_found());
+        }
+        Ok(line.iter().map(|comment| context.view(comment)).collect())
     }
 }

@@ -22,7 +22,7 @@ pub use self::{
     comments::{CommentView, comment_not_found},
     posts::{PostContext, PostView, post_not_found},
     sections::{SectionView, existing_section, section_not_found},
-    sources::PostCache,
+    sources::{CommentCache, PostCache, Recall},
     users::{AuthorView, UserView, user_not_found},
 };
 use crate::{Problem, Result, Services, Viewer};
@@ -77,8 +77,14 @@ impl<'a> Views<'a> {
         Ok(Ties { viewer: self.viewer, by_user })
     }
 
+    /// Those whose ties to the viewer may hide something; `None` if anyone's may.
+    async fn cautions(self) -> Result<Option<HashSet<UserId>>> {
+        let Some(user) = self.viewer.user() else { return Ok(Some(HashSet::new())) };
+        Ok(self.store.cautions(user).await?)
+    }
+
     /// A single item shows the viewer's like at once; a page, at half the price, within a second.
-    async fn liked(self, targets: Vec<Target>) -> Result<HashSet<Target>> {
+    pub async fn liked(self, targets: Vec<Target>) -> Result<HashSet<Target>> {
         let Some(user) = self.viewer.user() else { return Ok(HashSet::new()) };
         let ids: Vec<_> = targets.into_iter().map(|target| (user.clone(), target)).collect();
         let read = if ids.len() == 1 { Read::Strong } else { Read::Eventual };

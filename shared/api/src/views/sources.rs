@@ -6,16 +6,20 @@ use jiff::Timestamp;
 use teahouse_domain::{
     account::Account,
     card::Card,
-    ids::{PostId, UserId},
+    comment::Comment,
+    ids::{CommentId, PostId, UserId},
     post::Post,
 };
-use teahouse_runtime::ShortCache;
-use teahouse_store::{PostCounts, Read, Record, Store};
+use teahouse_runtime::{Freshness, ShortCache};
+use teahouse_store::{CommentCounts, PostCounts, Read, Record, Store};
 
 use crate::Result;
 
 /// Fifty pages: about a megabyte, and 25 MB if every card were at its limits.
 const CACHED_POSTS: usize = 1_000;
+const CACHED_COMMENTS: usize = 4_000;
+/// What a comment weighs besides its text.
+const COMMENT_BYTES: usize = 1_000;
 
 /// Keyed by post and author, not by list, so a new ranking evicts nothing.
 pub struct PostCache {
@@ -72,11 +76,49 @@ impl Source<'_> {
         part: fn(&PostCache) -> &ShortCache<T::Id, Option<T>>,
         ids: &[T::Id],
     ) -> Result<HashMap<T::Id, T>> {
-        let load =
-            |ids: Vec<T::Id>| async move { Ok(self.store.get_many(&ids, Read::Eventual).await?) };
-        match self.cache {
-            Some((cache, now)) => part(cache).get_many(ids, now, load).await,
-            None => load(ids.to_vec()).await,
+        records(self.store, self.cache.map(|(cache, now)| (part(cache), now.into())), ids).await
+    }
+}
+
+pub struct CommentCache {
+    pub(super) comments: ShortCache<CommentId, Option<Comment>>,
+    pub(super) counts: ShortCache<CommentId, Option<CommentCounts>>,
+    pub(super) accounts: ShortCache<UserId, Option<Account>>,
+}
+
+impl Default for CommentCache {
+    fn default() -> Self {
+        let weigh = |comment: &Option<Comment>| {
+            let bodies = comment.iter().flat_map(|it| it.content.bodies());
+            COMMENT_BYTES + bodies.map(|body| body.text.len()).sum::<usize>()
+        };
+        Self {
+            comments: ShortCache::weighed(CACHED_COMMENTS * COMMENT_BYTES, weigh),
+            counts: ShortCache::new(CACHED_COMMENTS),
+            accounts: ShortCache::new(CACHED_COMMENTS),
         }
+    }
+}
+
+/// How much of a page of comments may come from the cache.
+#[derive(Clone, Copy)]
+pub struct Recall<'a> {
+    pub cache: &'a CommentCache,
+    /// Of comments and their authors' profiles, which can be removed.
+    pub text: Freshness,
+    pub counts: Freshness,
+}
+
+type Part<'a, T> = (&'a ShortCache<<T as Record>::Id, Option<T>>, Freshness);
+
+pub(super) async fn records<T: Record + Clone>(
+    store: &Store,
+    cache: Option<Part<'_, T>>,
+    ids: &[T::Id],
+) -> Result<HashMap<T::Id, T>> {
+    let load = |ids: Vec<T::Id>| async move { Ok(store.get_many(&ids, Read::Eventual).await?) };
+    match cache {
+        Some((cache, wanted)) => cache.get_many(ids, wanted, load).await,
+        None => load(ids.to_vec()).await,
     }
 }

@@ -10,6 +10,7 @@ mod weights;
 
 use std::{fmt, str::FromStr};
 
+pub(crate) use self::weights::{DECAY_BASE, ENGAGEMENT_WEIGHT, check_weight};
 pub use self::{
     approval::{Approval, Baseline, Leap, Refusal, Signature},
     cadence::{Activity, Cadence, TICK},

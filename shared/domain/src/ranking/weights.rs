@@ -10,11 +10,11 @@ use super::MAX_LIFTS;
 use crate::Invalid;
 
 /// Any of these may also be 0.
-const ENGAGEMENT_WEIGHT: RangeInclusive<f64> = 0.001..=1_000.0;
+pub(crate) const ENGAGEMENT_WEIGHT: RangeInclusive<f64> = 0.001..=1_000.0;
 const SECTION_WEIGHT: RangeInclusive<f64> = 0.001..=100.0;
 const FLOOR: RangeInclusive<f64> = 0.001..=100.0;
 /// At 0.1, a week of decay still leaves a score that is not 0.
-const DECAY_BASE: RangeInclusive<f64> = 0.1..=1.0;
+pub(crate) const DECAY_BASE: RangeInclusive<f64> = 0.1..=1.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Weights {
@@ -117,12 +117,22 @@ impl WeightsEdit {
             ("new_post_places", self.new_post_places.map(f64::from), false, places),
         ];
         for (name, value, or_zero, range) in fields {
-            if value.is_some_and(|value| !(range.contains(&value) || or_zero && value == 0.0)) {
-                let (zero, (low, high)) = (if or_zero { "0, or " } else { "" }, range.into_inner());
-                let detail = format!("{path}{name}: must be {zero}between {low} and {high}");
-                return Err(Invalid::new("invalid_weight", detail));
-            }
+            let Some(value) = value else { continue };
+            check_weight(&format!("{path}{name}"), value, or_zero, range)?;
         }
         Ok(())
     }
+}
+
+pub(crate) fn check_weight(
+    name: &str,
+    value: f64,
+    or_zero: bool,
+    range: RangeInclusive<f64>,
+) -> Result<(), Invalid> {
+    if range.contains(&value) || or_zero && value == 0.0 {
+        return Ok(());
+    }
+    let (zero, (low, high)) = (if or_zero { "0, or " } else { "" }, range.into_inner());
+    Err(Invalid::new("invalid_weight", format!("{name}: must be {zero}between {low} and {high}")))
 }

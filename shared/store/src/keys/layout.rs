@@ -1,11 +1,12 @@
-//! Every key. A user ID may hold any character, so it only ever stands last in a key.
+//! Every key but those of comment lists. A user ID may hold any character, so it only ever stands last in a key.
 
 use sha2::{Digest, Sha256};
 use teahouse_domain::{
-    comment::CommentHead,
+    article::ArticleName,
     effect::{Cohort, Group, ReadingId},
     ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
     ranking::{Arm, Scope},
+    rate::LimitedAction,
     time::Day,
 };
 
@@ -44,6 +45,14 @@ pub fn sections() -> Partition {
 
 pub fn post(id: PostId) -> Key {
     Key::new(Table::Facts, format_args!("post#{id}"), "post")
+}
+
+pub fn binding(ArticleName(hash): &ArticleName) -> Key {
+    Key::new(Table::Facts, format_args!("article#{}", hash.as_str()), "binding")
+}
+
+pub fn cautions(user: &UserId) -> Partition {
+    Partition::of(Table::Facts, format_args!("cautions#{user}"))
 }
 
 pub fn ties(user: &UserId) -> Partition {
@@ -87,6 +96,10 @@ pub fn comments_by(user: &UserId) -> Partition {
 
 pub fn likes_by(user: &UserId) -> Partition {
     Partition::indexed(Table::Reactions, Index::List, format_args!("likes#{user}"))
+}
+
+pub fn comments_in_review() -> Partition {
+    Partition::indexed(Table::Reactions, Index::Review, "comments")
 }
 
 pub fn reading(ReadingId { user, scope, day }: &ReadingId) -> Key {
@@ -159,23 +172,19 @@ pub fn settlement_checkpoint(shard: u8) -> Key {
     Key::new(Table::Views, format_args!("settlement#{shard}"), "checkpoint")
 }
 
+/// Those of what spikes are in the table that spikes.
+pub fn bucket(user: &UserId, action: LimitedAction) -> Key {
+    let table = match action {
+        LimitedAction::Post | LimitedAction::Follow => Table::Views,
+        LimitedAction::Comment | LimitedAction::Edit | LimitedAction::Like => Table::ReactionViews,
+    };
+    Key::new(table, format_args!("buckets#{user}"), action.name())
+}
+
 // Reaction views
 
-pub fn thread(post: PostId) -> Partition {
-    Partition::indexed(
-        Table::ReactionViews,
-        Index::List,
-        format_args!("thread#{post}#{ONLY_SHARD}"),
-    )
-}
-
-pub fn replies(parent: CommentId) -> Partition {
-    let pk = format!("replies#{parent}#{ONLY_SHARD}");
-    Partition::indexed(Table::ReactionViews, Index::List, pk)
-}
-
-pub fn list_of(comment: &CommentHead) -> Partition {
-    comment.parent_id.map_or_else(|| thread(comment.post_id), replies)
+pub fn slow_mode_bucket(user: &UserId, post: PostId) -> Key {
+    Key::new(Table::ReactionViews, format_args!("buckets#{user}"), post)
 }
 
 pub const EFFECT_SHARDS: u8 = 8;

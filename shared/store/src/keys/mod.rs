@@ -1,13 +1,14 @@
 //! The kinds of key: of items, of partitions, and of places in lists.
 
 mod layout;
+mod threads;
 
 use std::fmt::{self, Display};
 
 use jiff::Timestamp;
 use teahouse_domain::timeline::Place;
 
-pub use self::layout::*;
+pub use self::{layout::*, threads::*};
 use crate::item::{Item, string};
 
 pub const PK: &str = "pk";
@@ -15,6 +16,11 @@ pub const SK: &str = "sk";
 pub const LIST_PK: &str = "list_pk";
 pub const LIST_SK: &str = "list_sk";
 pub const SECTION_PK: &str = "section_pk";
+pub const OWN_PK: &str = "own_pk";
+pub const REVIEW_PK: &str = "review_pk";
+pub const CIRCLE_PK: &str = "circle_pk";
+pub const ENGAGED_PK: &str = "engaged_pk";
+pub const ENGAGED_SK: &str = "engaged_sk";
 pub const EXPIRES_AT: &str = "expires_at";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +38,12 @@ pub enum Index {
     List,
     /// Projects a post's counts, so that ranking reads nothing else.
     Section,
+    /// What one user wrote in one list of comments, published or not.
+    Own,
+    Review,
+    Circle,
+    /// Projects a comment's counts, so that ranking reads nothing else.
+    Engaged,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,6 +101,10 @@ impl Partition {
         self.index.map(|index| match index {
             Index::List => "List",
             Index::Section => "Section",
+            Index::Own => "Own",
+            Index::Review => "Review",
+            Index::Circle => "Circle",
+            Index::Engaged => "Engaged",
         })
     }
 
@@ -97,11 +113,19 @@ impl Partition {
             None => PK,
             Some(Index::List) => LIST_PK,
             Some(Index::Section) => SECTION_PK,
+            Some(Index::Own) => OWN_PK,
+            Some(Index::Review) => REVIEW_PK,
+            Some(Index::Circle) => CIRCLE_PK,
+            Some(Index::Engaged) => ENGAGED_PK,
         }
     }
 
     pub fn sk_name(&self) -> &'static str {
-        if self.index.is_some() { LIST_SK } else { SK }
+        match self.index {
+            None => SK,
+            Some(Index::Engaged) => ENGAGED_SK,
+            Some(_) => LIST_SK,
+        }
     }
 }
 

@@ -1,0 +1,73 @@
+//! Messages that failed every attempt.
+
+use axum::{Json, extract::State};
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
+use teahouse_domain::{Invalid, roles::Role};
+use utoipa::ToSchema;
+
+/// Few enough to be moved well within the gateway's 30 seconds.
+const MAX_MOVED: usize = 1_000;
+
+#[derive(Serialize, ToSchema)]
+pub struct DeadLetters {
+    queues: Vec<Backlog>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = DeadLetterQueue)]
+struct Backlog {
+    name: String,
+    /// As SQS estimates it.
+    waiting: u64,
+}
+
+fn unavailable(error: anyhow::Error) -> Problem {
+    Problem::unavailable(format!("{error:#}"))
+}
+
+/// Count the messages in each dead-letter queue. Needs `operator`.
+#[utoipa::path(get, path = "/v1/admin/dead-letters", tag = "admin", security(("token" = [])),
+    responses((status = 200, description = "Every dead-letter queue", body = DeadLetters)))]
+pub async fn count_dead_letters(
+    State(api): State<Api>,
+    caller: Caller,
+) -> Result<Json<DeadLetters>> {
+    caller.require(Role::Operator)?;
+    let mut counts = Vec::new();
+    for queue in &api.dead_letter_queues {
+        let name = queue.name().to_owned();
+        counts.push(async { queue.waiting().await.map(|waiting| Backlog { name, waiting }) });
+    }
+    Ok(Json(DeadLetters { queues: try_join_all(counts).await.map_err(unavailable)? }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Redrive {
+    /// The `name` of a dead-letter queue.
+    queue: String,
+    /// The most messages to move. One call moves no more than 1,000.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Redriven {
+    moved: usize,
+}
+
+/// Send dead letters back to their queue. Needs `operator`.
+#[utoipa::path(post, path = "/v1/admin/dead-letters/redrive", tag = "admin", security(("token" = [])),
+    request_body = Redrive, responses((status = 200, description = "How many were sent", body = Redriven)))]
+pub async fn redrive(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(Redrive { queue, limit }): Body<Redrive>,
+) -> Result<Json<Redriven>> {
+    caller.require(Role::Operator)?;
+    let queue = api.dead_letter_queues.iter().find(|known| known.name() == queue);
+    let unknown = || Invalid::new("invalid_field", "queue: is not one of the dead-letter queues");
+    let moving = queue.ok_or_else(unknown)?.redrive(limit.unwrap_or(MAX_MOVED).min(MAX_MOVED));
+    Ok(Json(Redriven { moved: moving.await.map_err(unavailable)? }))
+}

@@ -1,0 +1,83 @@
+//! Single comments, and what hangs above and below them.
+
+use axum::{Json, extract::State};
+use teahouse_api::{
+    Api, Caller, Result, Viewer,
+    extract::{Id, Query},
+    paging::{Page, PageQuery, Pager},
+    views::{CommentView, comment_not_found},
+};
+use teahouse_domain::ids::CommentId;
+use teahouse_store::{Entry, Listing, Slice};
+
+use crate::{
+    pages::{Comments, InlineQuery, ListedComment, Paging, Place},
+    reader::Reader,
+};
+
+/// Get a comment.
+#[utoipa::path(get, path = "/v1/comments/{id}", tag = "comments", params(("id" = String, Path)),
+    responses((status = 200, description = "The comment, or its tombstone", body = CommentView)))]
+pub async fn get_comment(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<CommentId>,
+) -> Result<Json<CommentView>> {
+    let (_, mut line) = api.beside_controls(api.views(&viewer).lineage(id, 1)).await?;
+    line.pop().map(Json).ok_or_else(comment_not_found)
+}
+
+/// List a comment, then its parent, and so on up to the top level: what a deep link shows.
+#[utoipa::path(get, path = "/v1/comments/{id}/context", tag = "comments",
+    params(("id" = String, Path), PageQuery),
+    responses((status = 200, description = "A page of the comment and its ancestors", body = Page<CommentView>)))]
+pub async fn get_comment_context(
+    State(api): State<Api>,
+    viewer: Viewer,
+    Id(id): Id<CommentId>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<CommentView>>> {
+    // A place is the next comment to read.
+    let mut pager = Pager::<_, CommentId>::new(&api, format!("context/{id}"), &query)?;
+    let first = pager.after().copied().unwrap_or(id);
+    let (_, line) = api.beside_controls(api.views(&viewer).lineage(first, query.limit())).await?;
+    let resume_after = line.last().and_then(|view| view.parent_id);
+    let entry = |value: CommentView| Entry { position: value.parent_id.unwrap_or(id), value };
+    pager.take(Slice { entries: line.into_iter().map(entry).collect(), resume_after }, Some)?;
+    pager.finish().map(Json)
+}
+
+/// List a comment's direct replies, oldest first, with your own that are not published yet.
+#[utoipa::path(get, path = "/v1/comments/{id}/replies", tag = "comments",
+    params(("id" = String, Path), PageQuery, InlineQuery),
+    responses((status = 200, description = "A page of replies", body = Page<ListedComment>)))]
+pub async fn list_replies(
+    State(api): State<Api>,
+    mut reader: Reader,
+    Id(id): Id<CommentId>,
+    Query(query): Query<PageQuery>,
+    Query(inline): Query<InlineQuery>,
+) -> Result<Json<Page<ListedComment>>> {
+    let listing = Comments::replies_to(id);
+    let paging = Paging::new(&api, listing.name(), &query, inline)?;
+    let (post_id, spread) = reader.parent(id).await?;
+    let replies = Comments { listing, spread: Some(spread) };
+    let (_, page) = tokio::try_join!(
+        reader.check_published(post_id),
+        reader.page(&replies, Place::default(), paging)
+    )?;
+    Ok(Json(page))
+}
+
+/// List your comments, newest first, pending ones included.
+#[utoipa::path(get, path = "/v1/me/comments", tag = "comments", security(("token" = [])), params(PageQuery),
+    responses((status = 200, description = "A page of comments", body = Page<CommentView>)))]
+pub async fn list_my_comments(
+    State(api): State<Api>,
+    caller: Caller,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<CommentView>>> {
+    let (viewer, listing) = (caller.as_viewer(), Listing::comments_by(&caller.user));
+    let page = api.page(&listing, &query, |ids| api.views(&viewer).scattered_comments(ids));
+    Ok(Json(api.beside_controls(page).await?.1))
+}

@@ -1,0 +1,217 @@
+//! A page of comments: the pinned ones, then the scored ones, then the rest in order of time.
+
+use std::collections::{HashMap, HashSet};
+
+use axum::http::StatusCode;
+use futures::future::{OptionFuture, try_join_all};
+use serde::{Deserialize, Serialize};
+use teahouse_api::{
+    Problem, Result,
+    paging::{Page, PageQuery, Pager},
+    views::CommentView,
+};
+use teahouse_domain::{ids::CommentId, thread::CommentList};
+use teahouse_store::{CommentListing, Entry, HotPointer, Merge, Order, Position, Slice};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::reader::Reader;
+
+const MAX_INLINE_EACH: usize = 5;
+const MAX_INLINE_IN_ALL: usize = 100;
+const MAX_INLINE_BYTES: usize = 50_000;
+/// How many entries more to read, in place of those that have been shown already.
+const MAX_OVERREAD: usize = 80;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct InlineQuery {
+    /// How many of each comment's first replies to include. `limit × replies` is at most 100.
+    #[serde(default)]
+    #[param(maximum = 5)]
+    replies: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ListedComment {
+    #[serde(flatten)]
+    comment: CommentView,
+    pinned: bool,
+    /// Only with `?replies=`. The cursor goes on at `/v1/comments/{id}/replies`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    replies: Option<Page<CommentView>>,
+}
+
+/// A cursor holds its pins and its snapshot, so that no change of either, or of the degrade level,
+/// between two pages repeats or skips a comment.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Place {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pinned: Vec<CommentId>,
+    hot: Option<HotPointer>,
+    /// How many pinned and scored comments are behind.
+    passed: usize,
+    /// The place among the rest.
+    after: Option<Position>,
+}
+
+impl Place {
+    pub fn start(pinned: Vec<CommentId>, hot: Option<HotPointer>) -> Self {
+        Self { pinned, hot, ..Self::default() }
+    }
+}
+
+/// A list to page through.
+pub struct Comments {
+    pub listing: CommentListing,
+    /// Whether it is spread; `None` if it is known to hold nothing public.
+    pub spread: Option<bool>,
+}
+
+impl Comments {
+    pub fn replies_to(parent: CommentId) -> CommentListing {
+        CommentListing { list: CommentList::Replies(parent), order: Order::Ascending }
+    }
+}
+
+pub struct Paging<'a> {
+    pager: Pager<'a, ListedComment, Place>,
+    inline: usize,
+}
+
+impl<'a> Paging<'a> {
+    /// Checks the query, before anything is read.
+    pub fn new(
+        api: &'a teahouse_api::Api,
+        name: String,
+        query: &PageQuery,
+        InlineQuery { replies }: InlineQuery,
+    ) -> Result<Self> {
+        let pager = Pager::new(api, name, query)?;
+        let most = MAX_INLINE_EACH.min(MAX_INLINE_IN_ALL / query.limit());
+        if replies > most {
+            let detail = format!("replies: must be at most {most} with this `limit`");
+            return Err(Problem::bad_request("invalid_query", detail));
+        }
+        Ok(Self { pager, inline: replies })
+    }
+}
+
+impl Reader {
+    pub async fn page(
+        &self,
+        comments: &Comments,
+        start: Place,
+        Paging { mut pager, inline }: Paging<'_>,
+    ) -> Result<Page<ListedComment>> {
+        while let Some(wanted) = pager.wanted() {
+            let place = pager.after().unwrap_or(&start).clone();
+            let slice = self.slice(comments, &place, wanted).await?;
+            let mut views = self.comments(&slice.values()).await?;
+            // Pins and the viewer's own comments are the whole thread's.
+            if let CommentList::Circle(_, circle) = &comments.listing.list {
+                views.retain(|_, view| view.circle.as_ref() == Some(circle));
+            }
+            let mut replies = self.first_replies(&views, inline).await?;
+            pager.take(slice, |id| {
+                let (pinned, replies) = (place.pinned.contains(&id), replies.remove(&id));
+                Some(ListedComment { comment: views.remove(&id)?, pinned, replies })
+            })?;
+        }
+        pager.finish()
+    }
+
+    async fn slice(
+        &self,
+        comments: &Comments,
+        from: &Place,
+        wanted: usize,
+    ) -> Result<Slice<CommentId, Place>> {
+        let scored = from.hot.map_or(0, |hot| hot.scored);
+        let hot = from.hot.map(|hot| self.hot(&comments.listing.list, hot.version));
+        let overread = (scored + from.pinned.len()).min(MAX_OVERREAD);
+        let rest = (from.passed + wanted >= scored)
+            .then(|| self.in_time_order(comments, from.after.as_ref(), wanted + overread));
+        let (hot, rest) = tokio::join!(OptionFuture::from(hot), OptionFuture::from(rest));
+        let (hot, rest) = (hot.transpose()?.flatten(), rest.transpose()?);
+
+        let from = Place { hot: hot.as_ref().map(|hot| hot.pointer()), ..from.clone() }
+            .if_continuing(from)?;
+        let scored = hot.iter().flat_map(|hot| hot.standings.scored());
+        let scored = scored.filter(|id| !from.pinned.contains(id));
+        let ahead: Vec<CommentId> = from.pinned.iter().copied().chain(scored).collect();
+        let mut entries: Vec<_> = (ahead.iter().zip(1..).skip(from.passed).take(wanted + 1))
+            .map(|(&value, passed)| Entry { position: Place { passed, ..from.clone() }, value })
+            .collect();
+        let among_rest = |after| Place { passed: ahead.len(), after, ..from.clone() };
+        let resume_after = match rest {
+            None => Some(among_rest(None)),
+            Some(rest) => {
+                let shown: HashSet<_> = ahead.iter().collect();
+                let others = rest.entries.into_iter().filter(|it| !shown.contains(&it.value));
+                entries.extend(others.map(|Entry { position, value }| Entry {
+                    position: among_rest(Some(position)),
+                    value,
+                }));
+                rest.resume_after.map(|position| among_rest(Some(position)))
+            }
+        };
+        Ok(Slice { entries, resume_after }.take_first(wanted))
+    }
+
+    /// The list together with the viewer's own comments, which need not be in it yet.
+    async fn in_time_order(
+        &self,
+        Comments { listing, spread }: &Comments,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<CommentId>> {
+        let public = spread.map(|spread| self.listed(listing, spread, after, limit));
+        let own = self
+            .viewer
+            .user()
+            .map(|user| async move { self.api.store.list(&listing.own(user), after, limit).await });
+        let (public, own) = tokio::join!(OptionFuture::from(public), OptionFuture::from(own));
+        Ok(Merge::of(listing.order, limit, public.transpose()?.into_iter().chain(own.transpose()?)))
+    }
+
+    /// One query for each parent, and then one read for all their replies.
+    async fn first_replies(
+        &self,
+        parents: &HashMap<CommentId, CommentView>,
+        count: usize,
+    ) -> Result<HashMap<CommentId, Page<CommentView>>> {
+        if count == 0 {
+            return Ok(HashMap::new());
+        }
+        let mut queries = Vec::new();
+        for (&id, parent) in parents {
+            let spread = parent.counts.leads_to_replies().then_some(parent.counts.spread);
+            let replies = Comments { listing: Comments::replies_to(id), spread };
+            queries.push(async move {
+                self.slice(&replies, &Place::default(), count).await.map(|slice| (id, slice))
+            });
+        }
+        let slices = try_join_all(queries).await?;
+        let ids: Vec<_> = slices.iter().flat_map(|(_, slice)| slice.values()).collect();
+        let (mut views, mut pages) = (self.comments(&ids).await?, HashMap::new());
+        for (parent, slice) in slices {
+            let name = Comments::replies_to(parent).name();
+            let mut pager = Pager::first(&self.api, name, count, MAX_INLINE_BYTES);
+            pager.take(slice, |id| views.remove(&id))?;
+            pages.insert(parent, pager.finish()?);
+        }
+        Ok(pages)
+    }
+}
+
+impl Place {
+    /// A reader who has not begun can begin on a later snapshot. One who has cannot.
+    fn if_continuing(self, cursor: &Self) -> Result<Self> {
+        if self.hot == cursor.hot || (cursor.passed == 0 && cursor.after.is_none()) {
+            return Ok(self);
+        }
+        let detail = "cursor: its hot list has expired; start again from the first page";
+        Err(Problem::new(StatusCode::GONE, "cursor_expired", detail))
+    }
+}

@@ -1,0 +1,148 @@
+//! One request's reads, and how old each may be.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{Extension, extract::FromRequestParts, http::request::Parts};
+use jiff::Timestamp;
+use teahouse_api::{
+    Api, Problem, Result, Viewer,
+    views::{CommentCache, CommentView, Recall, Views, comment_not_found, post_not_found},
+};
+use teahouse_domain::{
+    content::Status,
+    controls::Degrade,
+    ids::{CommentId, PostId},
+    post::Post,
+    thread::CommentList,
+};
+use teahouse_runtime::{Demand, Freshness, ShortCache};
+use teahouse_store::{CommentListing, HotComments, ListState, Position, Read, Slice, Wanted};
+
+/// A post can be 400 KB, and a snapshot is at most 40 KB.
+const CACHED_FRONTS: usize = 32;
+const CACHED_SNAPSHOTS: usize = 100;
+const CACHED_ENTRIES: usize = 20_000;
+
+type SliceKey = (CommentListing, Option<Position>, usize);
+
+pub struct Caches {
+    demand: Demand<String>,
+    comments: CommentCache,
+    fronts: ShortCache<CommentList, (Option<Arc<Post>>, ListState)>,
+    published: ShortCache<PostId, bool>,
+    slices: ShortCache<SliceKey, Slice<CommentId>>,
+    snapshots: ShortCache<(CommentList, u64), Option<Arc<HotComments>>>,
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        Self {
+            demand: Demand::default(),
+            comments: CommentCache::default(),
+            fronts: ShortCache::new(CACHED_FRONTS),
+            published: ShortCache::new(CACHED_ENTRIES),
+            slices: ShortCache::weighed(CACHED_ENTRIES, |slice| slice.entries.len() + 2),
+            snapshots: ShortCache::new(CACHED_SNAPSHOTS),
+        }
+    }
+}
+
+pub struct Reader {
+    pub api: Api,
+    pub viewer: Viewer,
+    pub level: Degrade,
+    caches: Arc<Caches>,
+    now: Timestamp,
+    /// Of whatever decides who may read what.
+    text: Freshness,
+}
+
+impl FromRequestParts<Api> for Reader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self> {
+        let Ok(viewer) = Viewer::from_request_parts(parts, api).await;
+        let caches = Extension::<Arc<Caches>>::from_request_parts(parts, api).await;
+        let (Extension(caches), now) = (caches.map_err(Problem::internal)?, api.clock.now());
+        // An anonymous answer is cached whole, so its parts must be new, or their ages would add up.
+        let is_shared =
+            viewer.user().is_some() && caches.demand.is_busy(parts.uri.path().to_owned(), now);
+        let text = if is_shared { now.into() } else { Freshness::current(now) };
+        Ok(Self { api: api.clone(), viewer, level: Degrade::default(), caches, now, text })
+    }
+}
+
+impl Reader {
+    pub fn views(&self) -> Views<'_> {
+        self.api.views(&self.viewer)
+    }
+
+    /// How old order and counts may be.
+    fn order(&self) -> Freshness {
+        if self.level >= Degrade::STALE_LISTS { Freshness::any(self.now) } else { self.text }
+    }
+
+    /// A post whose thread the viewer may read, and the state of one of its lists, from one small
+    /// call. It also learns the level.
+    pub async fn front(
+        &mut self,
+        id: PostId,
+        list: &CommentList,
+    ) -> Result<(Arc<Post>, ListState)> {
+        let load = async {
+            let wanted = Wanted::default().and::<Post>(&id).and::<ListState>(list);
+            let mut found = self.api.store.fetch(wanted, Read::Eventual).await?;
+            Ok((found.take(&id)?.map(Arc::new), found.take(list)?.unwrap_or_default()))
+        };
+        let front = self.caches.fronts.get_or_load(list, self.text, load);
+        let (controls, (post, state)) = self.api.beside_controls(front).await?;
+        self.level = controls.degrade;
+        let is_visible = |post: &Arc<Post>| match post.content.status() {
+            Status::Published => true,
+            Status::Deleted => false,
+            _ => self.viewer.is(&post.head.author),
+        };
+        Ok((post.filter(is_visible).ok_or_else(post_not_found)?, state))
+    }
+
+    /// A comment whose replies the viewer may read: its post, and whether they are spread. It also
+    /// learns the level.
+    pub async fn parent(&mut self, id: CommentId) -> Result<(PostId, bool)> {
+        let (cache, views) = (&self.caches.comments, self.views());
+        let parent = views.parent(id, Recall { cache, text: self.text, counts: self.text });
+        let (controls, parent) = self.api.beside_controls(parent).await?;
+        self.level = controls.degrade;
+        Ok(parent)
+    }
+
+    /// A thread goes with its post.
+    pub async fn check_published(&self, post: PostId) -> Result<()> {
+        let load = async { Ok(!self.views().published_posts(&[post]).await?.is_empty()) };
+        let is_published = self.caches.published.get_or_load::<Problem>(&post, self.text, load);
+        is_published.await?.then_some(()).ok_or_else(comment_not_found)
+    }
+
+    /// What everyone sees of a list.
+    pub async fn listed(
+        &self,
+        listing: &CommentListing,
+        spread: bool,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<CommentId>> {
+        let load = async { Ok(self.api.store.list_comments(listing, spread, after, limit).await?) };
+        let key = (listing.clone(), after.cloned(), limit);
+        self.caches.slices.get_or_load(&key, self.order(), load).await
+    }
+
+    /// The snapshot, or a later one that has taken its key.
+    pub async fn hot(&self, list: &CommentList, version: u64) -> Result<Option<Arc<HotComments>>> {
+        let load = async { Ok(self.api.store.hot_comments(list, version).await?.map(Arc::new)) };
+        self.caches.snapshots.get_or_load(&(list.clone(), version), self.now, load).await
+    }
+
+    pub async fn comments(&self, ids: &[CommentId]) -> Result<HashMap<CommentId, CommentView>> {
+        let recall = Recall { cache: &self.caches.comments, text: self.text, counts: self.order() };
+        self.views().thread_comments(ids, Some(recall)).await
+    }
+}

@@ -1,0 +1,225 @@
+//! A post's thread: its top-level comments, its circles, and what a viewer adds to them.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use teahouse_api::{
+    Api, Caller, Problem, Result,
+    extract::{Id, Query, check_count},
+    paging::{Page, PageQuery},
+    views::{CommentView, PostView},
+};
+use teahouse_domain::{
+    Invalid,
+    article::{ArticleName, Binding},
+    controls::Degrade,
+    ids::{CircleId, CommentId, ExternalId, PostId, Target},
+    post::Post,
+    thread::{CommentList, ThreadSettings},
+    tie::Venue,
+};
+use teahouse_store::{CircleCounts, CommentListing, Listing, Order, Read};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{
+    pages::{Comments, InlineQuery, ListedComment, Paging, Place},
+    reader::Reader,
+};
+
+const MAX_STATE_IDS: usize = 200;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    #[default]
+    New,
+    Old,
+    Hot,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListQuery {
+    /// `hot` has at most 1,000 scored comments, then the rest newest first. Pins lead every order.
+    #[serde(default)]
+    #[param(inline)]
+    sort: Sort,
+    /// Only the comments of this circle.
+    #[param(value_type = Option<String>, nullable = false)]
+    circle: Option<CircleId>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CommentPage {
+    #[serde(flatten)]
+    page: Page<ListedComment>,
+    thread: ThreadSettings,
+    /// From 1 on, a `hot` list that begins here is in the order of `new`.
+    degrade_level: Degrade,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Thread {
+    post: PostView,
+    comments: CommentPage,
+}
+
+type Queries = (Query<ListQuery>, Query<PageQuery>, Query<InlineQuery>);
+
+async fn top_level(
+    reader: &mut Reader,
+    id: PostId,
+    (Query(ListQuery { sort, circle }), Query(query), Query(inline)): Queries,
+) -> Result<(Arc<Post>, CommentPage)> {
+    let order = if sort == Sort::Old { Order::Ascending } else { Order::Descending };
+    let (listing, api) =
+        (CommentListing { list: CommentList::top_level(id, circle), order }, reader.api.clone());
+    let paging = Paging::new(&api, format!("{}/{sort:?}", listing.name()), &query, inline)?;
+    let (post, state) = reader.front(id, &listing.list).await?;
+    let hot = state.hot.filter(|_| sort == Sort::Hot && reader.level < Degrade::NO_RANKING);
+    let (comments, thread) =
+        (Comments { listing, spread: Some(state.spread) }, post.thread.clone());
+    let page = reader.page(&comments, Place::start(thread.pinned.clone(), hot), paging).await?;
+    Ok((post, CommentPage { page, thread, degrade_level: reader.level }))
+}
+
+async fn thread(mut reader: Reader, id: PostId, queries: Queries) -> Result<Json<Thread>> {
+    let (post, comments) = top_level(&mut reader, id, queries).await?;
+    let post = reader.views().post_context(&[&post.head]).await?.view(&post, Venue::Link);
+    Ok(Json(Thread { post, comments }))
+}
+
+/// List a post's top-level comments, with your own that are not published yet.
+#[utoipa::path(get, path = "/v1/posts/{id}/comments", tag = "comments",
+    params(("id" = String, Path), ListQuery, PageQuery, InlineQuery),
+    responses((status = 200, description = "A page of comments", body = CommentPage)))]
+pub async fn list_comments(
+    mut reader: Reader,
+    Id(id): Id<PostId>,
+    queries: Queries,
+) -> Result<Json<CommentPage>> {
+    Ok(Json(top_level(&mut reader, id, queries).await?.1))
+}
+
+/// Get a post together with its first comments.
+#[utoipa::path(get, path = "/v1/posts/{id}/thread", tag = "comments",
+    params(("id" = String, Path), ListQuery, PageQuery, InlineQuery),
+    responses((status = 200, description = "The post and a page of comments", body = Thread)))]
+pub async fn get_thread(
+    reader: Reader,
+    Id(id): Id<PostId>,
+    queries: Queries,
+) -> Result<Json<Thread>> {
+    thread(reader, id, queries).await
+}
+
+/// One of the two.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ArticleQuery {
+    #[param(value_type = Option<String>, nullable = false)]
+    external_id: Option<ExternalId>,
+    #[param(nullable = false)]
+    url: Option<String>,
+}
+
+/// Find an article's thread, and get its post together with its first comments.
+#[utoipa::path(get, path = "/v1/threads", tag = "comments",
+    params(ArticleQuery, ListQuery, PageQuery, InlineQuery),
+    responses((status = 200, description = "The post and a page of comments", body = Thread)))]
+pub async fn find_thread(
+    reader: Reader,
+    Query(article): Query<ArticleQuery>,
+    queries: Queries,
+) -> Result<Json<Thread>> {
+    let invalid = |detail: String| Problem::bad_request("invalid_query", detail);
+    let name = match (article.external_id, article.url) {
+        (Some(id), None) => ArticleName::external(&id),
+        (None, Some(url)) => ArticleName::url(&url).map_err(|it: Invalid| invalid(it.detail))?,
+        _ => return Err(invalid("external_id, url: give one of the two".to_owned())),
+    };
+    let binding = async { Ok(reader.api.store.get::<Binding>(&name, Read::Eventual).await?) };
+    let not_found = || Problem::not_found("thread_not_found", "no thread is bound to this article");
+    let Binding { post_id } = reader.api.beside_controls(binding).await?.1.ok_or_else(not_found)?;
+    thread(reader, post_id, queries).await
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Circle {
+    id: CircleId,
+    /// Published comments at any depth.
+    comment_count: i64,
+}
+
+/// List the circles of a thread that have comments, by ID.
+#[utoipa::path(get, path = "/v1/posts/{id}/circles", tag = "comments", params(("id" = String, Path), PageQuery),
+    responses((status = 200, description = "A page of circles", body = Page<Circle>)))]
+pub async fn list_circles(
+    mut reader: Reader,
+    Id(post): Id<PostId>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<Page<Circle>>> {
+    reader.front(post, &CommentList::Thread(post)).await?;
+    let (api, listing) = (&reader.api, Listing::circles(post));
+    let page = api.page(&listing, &query, |ids| async move {
+        let ids: Vec<_> = ids.into_iter().map(|id| (post, id)).collect();
+        let counts = api.store.get_many::<CircleCounts>(&ids, Read::Eventual).await?;
+        let in_use = counts.into_iter().filter(|(_, counts)| counts.comments > 0);
+        let view = |((_, id), counts): ((PostId, CircleId), CircleCounts)| {
+            (id.clone(), Circle { id, comment_count: counts.comments })
+        };
+        Ok(in_use.map(view).collect::<HashMap<_, _>>())
+    });
+    page.await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct StateQuery {
+    /// Up to 200 comment IDs, with commas between them.
+    #[serde(default)]
+    comments: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ViewerState {
+    /// Those of the comments, and the post, that you like.
+    liked: Vec<Target>,
+    /// Those of the comments whose authors you mute, or are across a block from.
+    hidden: Vec<CommentId>,
+    /// Your top-level comments here, newest first, in any status.
+    own: Page<CommentView>,
+}
+
+/// Get what an anonymous page of a thread lacks, so that the page itself can come from a CDN.
+#[utoipa::path(get, path = "/v1/posts/{id}/viewer-state", tag = "comments", security(("token" = [])),
+    params(("id" = String, Path), StateQuery, PageQuery),
+    responses((status = 200, description = "Your part in the thread", body = ViewerState)))]
+pub async fn get_viewer_state(
+    State(api): State<Api>,
+    caller: Caller,
+    mut reader: Reader,
+    Id(post): Id<PostId>,
+    Query(StateQuery { comments }): Query<StateQuery>,
+    Query(query): Query<PageQuery>,
+) -> Result<Json<ViewerState>> {
+    let ids = comments.split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::parse);
+    let ids: Vec<CommentId> = ids
+        .collect::<Result<_, Invalid>>()
+        .map_err(|cause| Problem::bad_request("invalid_query", format!("comments: {cause}")))?;
+    check_count("comments", ids.len().max(1), MAX_STATE_IDS)?;
+    let listing = CommentListing { list: CommentList::Thread(post), order: Order::Descending };
+    reader.front(post, &listing.list).await?;
+
+    let targets: Vec<_> =
+        ids.iter().copied().map(Target::Comment).chain([Target::Post(post)]).collect();
+    let (views, own) = (reader.views(), listing.own(&caller.user));
+    let (mut liked, hidden, own) = tokio::try_join!(
+        views.liked(targets.clone()),
+        views.hidden_among(&ids),
+        api.page(&own, &query, |ids| async move { views.thread_comments(&ids, None).await }),
+    )?;
+    let liked = targets.into_iter().filter(|target| liked.remove(target)).collect();
+    Ok(Json(ViewerState { liked, hidden, own }))
+}

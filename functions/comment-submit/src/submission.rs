@@ -1,0 +1,141 @@
+//! A new comment, in three round trips: read all that decides, pay and check blocks, write.
+
+use axum::{Json, extract::State, http::StatusCode};
+use futures::future::{OptionFuture, try_join_all};
+use serde::Deserialize;
+use teahouse_api::{
+    Api, Caller, Problem, Result,
+    controls::Toll,
+    creation::{Creation, IdempotencyKey},
+    extract::Id,
+    views::CommentView,
+};
+use teahouse_domain::{
+    Invalid,
+    account::Account,
+    comment::{Authorship, Comment, CommentBody, CommentHead},
+    content::{Content, Origin, Status},
+    ids::{CircleId, CommentId, PostId},
+    post::Post,
+    rate::{Bucket, Charge, LimitedAction},
+};
+use teahouse_store::{BucketId, Read, Wanted};
+use utoipa::ToSchema;
+
+use crate::check_unlocked;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewComment {
+    /// Markdown.
+    text: String,
+    /// The comment that this one replies to.
+    parent_id: Option<CommentId>,
+    /// A reply is always in its parent's circle.
+    circle: Option<CircleId>,
+}
+
+/// Submit a comment or a reply.
+#[utoipa::path(post, path = "/v1/posts/{id}/comments", tag = "comments", security(("token" = [])),
+    params(("id" = String, Path), IdempotencyKey), request_body = NewComment,
+    responses((status = 202, description = "Accepted for screening", body = CommentView)))]
+pub async fn create_comment(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(post_id): Id<PostId>,
+    creation: Creation<NewComment>,
+) -> Result<(StatusCode, Json<CommentView>)> {
+    let outcome = accept(&api, &caller, post_id, creation).await;
+    // A refusal of the request itself is neither a success nor a failure of the service.
+    if !outcome.as_ref().is_err_and(Problem::is_refusal) {
+        api.metrics.put("CommentAccepted", u8::from(outcome.is_ok()).into(), "None");
+    }
+    Ok((StatusCode::ACCEPTED, Json(outcome?)))
+}
+
+async fn accept(
+    api: &Api,
+    caller: &Caller,
+    post_id: PostId,
+    Creation { body: new, attempt }: Creation<NewComment>,
+) -> Result<CommentView> {
+    let (body, user, viewer) = (CommentBody { text: new.text }, &caller.user, caller.as_viewer());
+    body.check()?;
+    let (id, views) = (CommentId::for_request(user, &attempt.key), api.views(&viewer));
+    let buckets = [BucketId::of(user, LimitedAction::Comment), BucketId::slow_mode(user, post_id)];
+    let wanted = Wanted::default().and::<Comment>(&id).and::<Account>(user);
+    let wanted = buckets.iter().fold(wanted, Wanted::and_bucket);
+    let parent = new.parent_id.map(|id| api.open_comment(caller, id, parent_not_found));
+    let reads = async {
+        let own = api.store.fetch(wanted, Read::Strong);
+        Ok(tokio::join!(own, api.open_post(caller, post_id), OptionFuture::from(parent)))
+    };
+    let (controls, (found, post, parent)) = api.beside_controls(reads).await?;
+    let mut found = found?;
+    let slot = found.slot::<Comment>(&id)?;
+    // A repeat gets its answer whatever has been deleted, locked or limited since.
+    if let Some(first) = slot.fact() {
+        attempt.check_same_as(&first.request)?;
+        return Ok(views.comment_context(&[&first.head]).await?.view(first));
+    }
+
+    let (post, parent) = (post?, parent.transpose()?);
+    check_unlocked(&post, caller)?;
+    let (author, created_at) = (user.clone(), caller.stamp.changed_at);
+    let authorship = Authorship { id, author, created_at, origin: Origin::Live };
+    let head = place(&post, parent.as_deref(), new.circle, authorship)?;
+    let [own_bucket, slow_bucket] = buckets;
+    let slow_mode = post.thread.slow_mode().filter(|_| !caller.roles.run_threads());
+    let tolls = [
+        (Toll::on(LimitedAction::Comment, caller, &controls), found.bucket(&own_bucket)?),
+        (
+            slow_mode.map(|rate| Toll::slow_mode(slow_bucket.clone(), rate)),
+            found.bucket(&slow_bucket)?,
+        ),
+    ];
+    let tolls = tolls.into_iter().filter_map(|(toll, bucket)| Some((toll?, bucket))).collect();
+    let addressed = [post.head.author.clone(), head.recipient.clone()];
+    let (ties, ()) = tokio::try_join!(views.ties(&addressed), pay_all(api, tolls, id))?;
+    ties.check_unblocked()?;
+
+    let content = Content::new(Status::Pending, body);
+    let comment = Comment { head, content, request: attempt.fingerprint.clone() };
+    let comment = api.store.create(slot, &caller.stamp, comment).await?;
+    attempt.check_same_as(&comment.request)?;
+    Ok(views.new_comment(&comment, found.take(user)?))
+}
+
+fn parent_not_found() -> Problem {
+    Problem::not_found("parent_not_found", "parent_id: this post has no such comment")
+}
+
+fn place(
+    post: &Post,
+    parent: Option<&Comment>,
+    circle: Option<CircleId>,
+    authorship: Authorship,
+) -> Result<CommentHead> {
+    let Some(Comment { head: parent, .. }) = parent else {
+        return Ok(CommentHead::on_post(&post.head, circle, authorship));
+    };
+    if parent.post_id != post.head.id {
+        return Err(parent_not_found());
+    }
+    if circle.is_some() && circle != parent.circle {
+        let detail = "circle: a reply must be in its parent's circle";
+        return Err(Invalid::new("circle_mismatch", detail).into());
+    }
+    Ok(parent.reply(authorship))
+}
+
+/// Pays none if one is seen to refuse: waiting out slow mode must not use up the user's limit.
+async fn pay_all(api: &Api, tolls: Vec<(Toll, Bucket)>, comment: CommentId) -> Result<()> {
+    let (purchase, now, mut payments) = (comment.to_string(), api.clock.now(), Vec::new());
+    for (toll, bucket) in &tolls {
+        if let Charge::Wait(wait) = bucket.charge(toll.rate(), &purchase, now) {
+            return Err(toll.refusal(wait));
+        }
+        payments.push(toll.pay(api, bucket.clone(), &purchase));
+    }
+    try_join_all(payments).await.map(drop)
+}

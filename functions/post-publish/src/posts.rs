@@ -1,0 +1,212 @@
+//! Accepts, edits and deletes posts. Each request is one conditional write; workers do the rest.
+
+use axum::{Json, extract::State, http::StatusCode};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use teahouse_api::{
+    Api, Caller, Problem, Result,
+    creation::{Creation, IdempotencyKey},
+    extract::{Body, Id, present},
+    views::{PostView, check_open, existing_section, not_the_author, post_not_found},
+};
+use teahouse_domain::{
+    attachment::{Attachment, AttachmentSettings},
+    content::{Content, Origin, Status},
+    ids::{PostId, SectionId},
+    post::{Custom, Original, Post, PostBody, PostHead},
+    rate::LimitedAction,
+    roles::Role,
+    tie::Venue,
+};
+use teahouse_store::Read;
+use utoipa::ToSchema;
+
+/// Needs text, an attachment or a post to share.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPost {
+    /// Markdown.
+    text: Option<String>,
+    /// Without one, the post goes to timelines only.
+    section: Option<SectionId>,
+    title: Option<String>,
+    attachments: Option<Vec<Attachment>>,
+    /// The host app's own fields.
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    custom: Option<Map<String, Value>>,
+    /// The post to pass on, with or without words of your own.
+    share_of: Option<PostId>,
+}
+
+/// Submit a post.
+#[utoipa::path(post, path = "/v1/posts", tag = "posts", security(("token" = [])),
+    params(IdempotencyKey), request_body = NewPost,
+    responses((status = 202, description = "Accepted for screening", body = PostView)))]
+pub async fn create_post(
+    State(api): State<Api>,
+    caller: Caller,
+    Creation { body: new, attempt }: Creation<NewPost>,
+) -> Result<(StatusCode, Json<PostView>)> {
+    let body = PostBody {
+        title: new.title,
+        text: new.text,
+        attachments: new.attachments.unwrap_or_default(),
+        custom: new.custom.map(Custom::new).transpose()?,
+    };
+    body.check(new.share_of.is_some())?;
+    let id = PostId::for_request(&caller.user, &attempt.key);
+    let admission = async {
+        tokio::try_join!(
+            check_may_post(&api, &caller, new.section.as_ref()),
+            attachment_settings(&api, !body.attachments.is_empty()),
+            original(&api, &caller, new.share_of),
+            api.controls(),
+        )
+    };
+    let (slot, admission) = tokio::join!(attempt.slot::<Post>(&api.store, &id), admission);
+    let (slot, viewer) = (slot?, caller.as_viewer());
+    // A repeat gets its answer even if the rules have changed since.
+    if let Some(first) = slot.fact() {
+        attempt.check_same_as(&first.request)?;
+        let context = api.views(&viewer).post_context(&[&first.head]).await?;
+        return Ok((StatusCode::ACCEPTED, Json(context.view(first, Venue::Link))));
+    }
+    let ((), settings, shares, controls) = admission?;
+    settings.check(&body.attachments, &[])?;
+    let head = PostHead {
+        id,
+        author: caller.user.clone(),
+        section: new.section,
+        created_at: caller.stamp.changed_at,
+        origin: Origin::Live,
+        shares,
+    };
+    let context = api.views(&viewer).post_context(&[&head]).await?;
+    context.ties.check_unblocked()?;
+    if head.shares.is_some() && context.original_of(&head, Venue::Link).is_none() {
+        return Err(original_not_found());
+    }
+    api.limit(LimitedAction::Post, &caller, &controls, Some(id.to_string())).await?;
+    let content = Content::new(Status::Pending, body);
+    let post = Post::new(head, content, attempt.fingerprint.clone());
+    let post = api.store.create(slot, &caller.stamp, post).await?;
+    attempt.check_same_as(&post.request)?;
+    Ok((StatusCode::ACCEPTED, Json(context.view(&post, Venue::Link))))
+}
+
+async fn attachment_settings(api: &Api, needed: bool) -> Result<AttachmentSettings> {
+    Ok(if needed { api.store.settings().await? } else { AttachmentSettings::default() })
+}
+
+fn original_not_found() -> Problem {
+    Problem::not_found("original_not_found", "share_of: no such post")
+}
+
+async fn original(api: &Api, caller: &Caller, id: Option<PostId>) -> Result<Option<Original>> {
+    let Some(id) = id else { return Ok(None) };
+    let post = api.store.get::<Post>(&id, Read::Strong).await?.ok_or_else(original_not_found)?;
+    check_open(post.content.status(), &post.head.author, &caller.user, original_not_found)?;
+    Ok(Some(post.as_original()))
+}
+
+async fn check_may_post(api: &Api, caller: &Caller, section: Option<&SectionId>) -> Result<()> {
+    let Some(id) = section else { return Ok(()) };
+    let section = existing_section(&api.store, id).await?;
+    if section.accepts_posts_from(&caller.user, &caller.roles) {
+        return Ok(());
+    }
+    Err(Problem::forbidden("section_restricted", format!("section: you may not post in `{id}`")))
+}
+
+/// A field that is left out keeps its value; null clears it.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PostEdit {
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>)]
+    text: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>)]
+    title: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<Attachment>>)]
+    attachments: Option<Option<Vec<Attachment>>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    custom: Option<Option<Map<String, Value>>>,
+}
+
+impl PostEdit {
+    fn applied_to(&self, body: PostBody) -> Result<PostBody> {
+        let custom = self.custom.clone().map(|fields| fields.map(Custom::new).transpose());
+        Ok(PostBody {
+            text: self.text.clone().unwrap_or(body.text),
+            title: self.title.clone().unwrap_or(body.title),
+            attachments: self
+                .attachments
+                .clone()
+                .map_or(body.attachments, Option::unwrap_or_default),
+            custom: custom.transpose()?.unwrap_or(body.custom),
+        })
+    }
+}
+
+/// Edit your post. Others read the last approved revision until this one is screened.
+#[utoipa::path(patch, path = "/v1/posts/{id}", tag = "posts", security(("token" = [])),
+    params(("id" = String, Path)), request_body = PostEdit,
+    responses((status = 200, description = "The post with your edit", body = PostView)))]
+pub async fn edit_post(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(id): Id<PostId>,
+    Body(edit): Body<PostEdit>,
+) -> Result<Json<PostView>> {
+    let (slot, controls, settings) = tokio::join!(
+        api.store.load::<Post>(&id),
+        api.controls(),
+        attachment_settings(&api, edit.attachments.is_some())
+    );
+    let (slot, settings, viewer) = (slot?, settings?, caller.as_viewer());
+    let head = &slot.fact().ok_or_else(post_not_found)?.head;
+    let context = api.views(&viewer).post_context(&[head]).await?;
+    if head.author == caller.user {
+        api.limit(LimitedAction::Edit, &caller, &*controls?, None).await?;
+    }
+    let edited = api.store.revise(slot, &caller.stamp, |post| {
+        let mut post = post.ok_or_else(post_not_found)?;
+        if post.head.author != caller.user {
+            return Err(not_the_author(post.content.status(), post_not_found));
+        }
+        let before = post.content.latest_body().ok_or_else(post_not_found)?;
+        let body = edit.applied_to(before.clone())?;
+        body.check(post.head.shares.is_some())?;
+        settings.check(&body.attachments, &before.attachments)?;
+        post.content.edit(body);
+        Ok(Some(post))
+    });
+    Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?, Venue::Link)))
+}
+
+/// Delete your post or, as a moderator, anyone's.
+#[utoipa::path(delete, path = "/v1/posts/{id}", tag = "posts", security(("token" = [])),
+    params(("id" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
+pub async fn delete_post(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(id): Id<PostId>,
+) -> Result<StatusCode> {
+    let slot = api.store.load::<Post>(&id).await?;
+    let deleted = api.store.revise(slot, &caller.stamp, |post| {
+        let mut post = post.ok_or_else(post_not_found)?;
+        if post.head.author != caller.user && !caller.roles.include(Role::Moderator) {
+            return Err(not_the_author(post.content.status(), post_not_found));
+        }
+        post.content.delete();
+        Ok(Some(post))
+    });
+    // `tally` does this too, but a removal must not wait behind its queue.
+    if deleted.await?.is_some_and(|post| post.head.section.is_some()) {
+        api.store.refresh_card(id).await?;
+    }
+    Ok(StatusCode::NO_CONTENT)
+}

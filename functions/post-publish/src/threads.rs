@@ -1,0 +1,159 @@
+//! Threads: binding a host site's articles to them, and what moderators set for them.
+
+use axum::{Json, extract::State, http::StatusCode};
+use serde::Deserialize;
+use teahouse_api::{
+    Api, Caller, Problem, Result,
+    extract::{Body, Id},
+    views::{PostView, existing_section, post_not_found},
+};
+use teahouse_domain::{
+    Invalid,
+    article::{ArticleName, Binding},
+    comment::Comment,
+    content::{Content, Origin, Status},
+    ids::{CommentId, ExternalId, Fingerprint, PostId, SectionId},
+    post::{Post, PostBody, PostHead},
+    roles::Role,
+    thread::ThreadSettings,
+    tie::Venue,
+};
+use teahouse_store::Read;
+use utoipa::ToSchema;
+
+/// Needs `external_id`, `url` or both. `title` and `section` count only for a new thread.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Article {
+    external_id: Option<ExternalId>,
+    url: Option<String>,
+    title: Option<String>,
+    section: Option<SectionId>,
+}
+
+fn taken() -> Problem {
+    Problem::conflict("article_conflict", "url: is bound to another article's thread")
+}
+
+/// Find or create an article's thread. Needs `service` or `operator`.
+///
+/// An article that has moved keeps its thread: send its `external_id` with the new `url`.
+#[utoipa::path(put, path = "/v1/threads", tag = "posts", security(("token" = [])), request_body = Article,
+    responses((status = 200, description = "The post that the thread had already", body = PostView),
+        (status = 202, description = "A new post, accepted for screening", body = PostView)))]
+pub async fn bind_thread(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(article): Body<Article>,
+) -> Result<(StatusCode, Json<PostView>)> {
+    caller.require(Role::Service).or_else(|_| caller.require(Role::Operator))?;
+    let Article { external_id, url, title, section } = article;
+    let body = PostBody { title, ..PostBody::default() };
+    body.check_limits()?;
+    if let Some(section) = &section {
+        existing_section(&api.store, section).await?;
+    }
+    let id = bind(&api, &caller, external_id.as_ref(), url.as_deref()).await?;
+
+    let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
+    let head = PostHead { id, author, section, created_at, origin: Origin::Live, shares: None };
+    let new = Post::new(head, Content::new(Status::Pending, body), Fingerprint::of(&["article"]));
+    let slot = api.store.load::<Post>(&id).await?;
+    let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
+    let post = api.store.revise(slot, &caller.stamp, |post| {
+        let mut post = post.unwrap_or_else(|| new.clone());
+        if post.external_id.as_ref().zip(external_id.as_ref()).is_some_and(|(a, b)| a != b) {
+            return Err(taken());
+        }
+        post.external_id = post.external_id.or_else(|| external_id.clone());
+        post.url = url.clone().filter(|_| external_id.is_some()).or(post.url).or(url.clone());
+        Ok(Some(post))
+    });
+    let (post, viewer) = (post.await?.ok_or_else(post_not_found)?, caller.as_viewer());
+    if let Some(external_id) = &external_id {
+        // Last, so that a URL which proves to be another article's leaves this ID free.
+        let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;
+        (bound == id).then_some(()).ok_or_else(taken)?;
+    }
+    let context = api.views(&viewer).post_context(&[&post.head]).await?;
+    Ok((status, Json(context.view(&post, Venue::Link))))
+}
+
+/// The article's post, which need not exist yet, with its URL bound to it.
+async fn bind(
+    api: &Api,
+    caller: &Caller,
+    external_id: Option<&ExternalId>,
+    url: Option<&str>,
+) -> Result<PostId> {
+    let url = url.map(ArticleName::url).transpose()?;
+    let known = match external_id.map(ArticleName::external) {
+        Some(name) => api.store.get::<Binding>(&name, Read::Strong).await?.map(|it| it.post_id),
+        None => None,
+    };
+    // The same ID that an import of the article would have.
+    let id = known.or(external_id.map(PostId::for_external));
+    let Some(url) = url else {
+        let detail = "external_id, url: give at least one";
+        return id.ok_or_else(|| Invalid::new("invalid_field", detail).into());
+    };
+    let id = id.unwrap_or_else(|| PostId::for_url(&url));
+    let bound = api.store.bind(&url, id, &caller.stamp).await?;
+    known.is_none_or(|known| known == bound).then_some(bound).ok_or_else(taken)
+}
+
+/// A field that is left out keeps its value.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ThreadEdit {
+    locked: Option<bool>,
+    #[schema(maximum = 86400)]
+    slow_mode_seconds: Option<u32>,
+    /// Up to 5 published top-level comments, in place of those pinned now.
+    pinned: Option<Vec<CommentId>>,
+}
+
+impl ThreadEdit {
+    fn over(&self, settings: ThreadSettings) -> ThreadSettings {
+        ThreadSettings {
+            locked: self.locked.unwrap_or(settings.locked),
+            slow_mode_seconds: self.slow_mode_seconds.unwrap_or(settings.slow_mode_seconds),
+            pinned: self.pinned.clone().unwrap_or(settings.pinned),
+        }
+    }
+}
+
+/// Lock a thread, slow it or pin comments in it. Needs `moderator` or `service`.
+#[utoipa::path(patch, path = "/v1/posts/{id}/thread", tag = "posts", security(("token" = [])),
+    params(("id" = String, Path)), request_body = ThreadEdit,
+    responses((status = 200, description = "The thread's settings", body = ThreadSettings)))]
+pub async fn edit_thread(
+    State(api): State<Api>,
+    caller: Caller,
+    Id(id): Id<PostId>,
+    Body(edit): Body<ThreadEdit>,
+) -> Result<Json<ThreadSettings>> {
+    if !caller.roles.run_threads() {
+        caller.require(Role::Moderator)?;
+    }
+    let asked = edit.over(ThreadSettings::default());
+    asked.check()?;
+    let (slot, comments) = tokio::try_join!(
+        api.store.load::<Post>(&id),
+        api.store.get_many::<Comment>(&asked.pinned, Read::Strong)
+    )?;
+    let can_be_pinned = |Comment { head, content, .. }: &Comment| {
+        head.post_id == id && head.parent_id.is_none() && content.is_published()
+    };
+    if let Some(pin) = asked.pinned.iter().find(|pin| !comments.get(pin).is_some_and(can_be_pinned))
+    {
+        let detail = format!("pinned: `{pin}` is not a published top-level comment of this post");
+        return Err(Invalid::new("invalid_pin", detail).into());
+    }
+    let edited = api.store.revise(slot, &caller.stamp, |post| {
+        let post = post.filter(|post| post.content.status() != Status::Deleted);
+        let post = post.ok_or_else(post_not_found)?;
+        Ok::<_, Problem>(Some(Post { thread: edit.over(post.thread.clone()), ..post }))
+    });
+    Ok(Json(edited.await?.ok_or_else(post_not_found)?.thread))
+}

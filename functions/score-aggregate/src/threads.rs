@@ -1,0 +1,141 @@
+//! Keeps threads' hot lists up with their likes and replies.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use teahouse_domain::{
+    controls::{Controls, Degrade},
+    hot_comments::{CommentWeights, Engagement, Standings},
+    ids::{PostId, TraceId},
+    thread::CommentList,
+};
+use teahouse_store::{Engaged, HotComments, ListState, Listing, Position, Read, ThreadRanking};
+use tokio::sync::OnceCell;
+
+use crate::{
+    ScoreAggregate,
+    message::{Step, Task},
+};
+
+const THREADS_PER_JOB: usize = 1_000;
+const LISTS_AT_ONCE: usize = 16;
+/// Enough for an alarm, at a bounded cost.
+const REVIEW_BACKLOG_COUNTED: usize = 1_000;
+
+type ByList = BTreeMap<CommentList, Vec<Engagement>>;
+
+/// Each comment counts in its thread's list and in its circle's.
+fn by_list(post: PostId, comments: Vec<Engaged>) -> ByList {
+    let mut lists = ByList::new();
+    for Engaged { circle, engagement, .. } in comments {
+        let circle = circle.map(|circle| CommentList::Circle(post, circle));
+        for list in circle.into_iter().chain([CommentList::Thread(post)]) {
+            lists.entry(list).or_default().push(engagement);
+        }
+    }
+    lists
+}
+
+impl ScoreAggregate {
+    /// The controls, unless ranking is paused. Threads stay due meanwhile.
+    async fn ranking_controls(&self, read: Read) -> Result<Option<Controls>> {
+        let controls: Controls = self.store.get(&(), read).await?.unwrap_or_default();
+        Ok(Some(controls).filter(|controls| controls.degrade < Degrade::NO_RANKING))
+    }
+
+    pub(crate) async fn queue_due_threads(
+        &self,
+        after: Option<Position>,
+        trace_id: &TraceId,
+    ) -> Result<()> {
+        let Some(controls) = self.ranking_controls(Read::Eventual).await? else { return Ok(()) };
+        let due =
+            self.store.due_threads(controls.weights_version(), after, THREADS_PER_JOB).await?;
+        let tasks = due
+            .values()
+            .into_iter()
+            .map(Task::Thread)
+            .chain(due.resume_after.map(Task::ThreadsAfter));
+        let steps: Vec<_> = tasks.map(|task| Step { trace_id: trace_id.clone(), task }).collect();
+        self.thread_queue.send(&steps).await
+    }
+
+    pub(crate) async fn report_review_backlog(&self) -> Result<()> {
+        let held =
+            self.store.list_first(&Listing::comments_in_review(), REVIEW_BACKLOG_COUNTED).await?;
+        self.metrics.put("ReviewBacklog", u32::try_from(held.len())?.into(), "Count");
+        Ok(())
+    }
+
+    pub(crate) async fn rank_thread(&self, post: PostId) -> Result<()> {
+        // The claim comes first, so that of two rankings the later version has the later weights.
+        let (began, claim) = (self.clock.now(), self.store.claim_thread(post).await?);
+        let Some(controls) = self.ranking_controls(Read::Strong).await? else { return Ok(()) };
+        let has_same_weights = claim.weights_version == Some(controls.weights_version());
+        let since = claim.unranked_since(began).filter(|_| has_same_weights);
+        let changes = by_list(post, self.store.engaged_comments(post, &claim, since).await?);
+        let ranking = Ranking {
+            job: self,
+            post,
+            claim: &claim,
+            weights: controls.weights(),
+            is_incremental: since.is_some(),
+            everything: OnceCell::new(),
+        };
+        let mut updates = Vec::new();
+        for (list, changes) in &changes {
+            updates.push(ranking.update(list, changes));
+        }
+        stream::iter(updates).buffer_unordered(LISTS_AT_ONCE).try_collect::<()>().await?;
+        self.store.close_thread_ranking(post, &claim, controls.weights_version(), began).await?;
+        if let Some(since) = claim.changed_since {
+            let lag = self.clock.now().duration_since(since);
+            self.metrics.put("HotCommentsLag", lag.as_secs_f64(), "Seconds");
+        }
+        Ok(())
+    }
+}
+
+struct Ranking<'a> {
+    job: &'a ScoreAggregate,
+    post: PostId,
+    claim: &'a ThreadRanking,
+    weights: CommentWeights,
+    /// Whether the changes are only the latest, and not all engaged comments.
+    is_incremental: bool,
+    /// Read only if a list has spent its reserve.
+    everything: OnceCell<ByList>,
+}
+
+impl Ranking<'_> {
+    async fn update(&self, list: &CommentList, changes: &[Engagement]) -> Result<()> {
+        let store = &self.job.store;
+        let pointer = store.get::<ListState>(list, Read::Strong).await?.and_then(|state| state.hot);
+        let last = match pointer {
+            Some(pointer) => store.hot_comments(list, pointer.version).await?,
+            None => None,
+        };
+        let (version, last) = last.map(|last| (last.version, last.standings)).unwrap_or_default();
+        let standings = if !self.is_incremental {
+            Standings::of(changes, &self.weights)
+        } else if let Some(merged) = last.after(changes, &self.weights) {
+            merged
+        } else {
+            let all = async || {
+                let engaged = store.engaged_comments(self.post, self.claim, None).await;
+                engaged.map(|engaged| by_list(self.post, engaged))
+            };
+            let all = self.everything.get_or_try_init(all).await?.get(list);
+            Standings::of(all.map_or(&[], Vec::as_slice), &self.weights)
+        };
+        // A ranking that died may have stored a snapshot and not pointed to it. One under older
+        // weights may still be running, and gives way only to a version that is stored.
+        let is_published = pointer.map_or(0, |pointer| pointer.version) == version;
+        if standings != last || !is_published || !self.is_incremental {
+            let snapshot = HotComments { version: self.claim.claimed, standings };
+            store.publish_hot_comments(list, &snapshot).await?;
+        }
+        Ok(())
+    }
+}

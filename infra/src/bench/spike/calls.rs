@@ -1,0 +1,75 @@
+//! Requests that are never retried, and their times.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Method;
+use serde_json::Value;
+use url::Url;
+
+use crate::client::http_client;
+
+pub struct Server {
+    http: reqwest::Client,
+    base: Url,
+}
+
+impl Server {
+    pub fn at(base: &Url) -> Result<Self> {
+        Ok(Self { http: http_client(base)?.build()?, base: base.clone() })
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value> {
+        self.call(Method::GET, path, None, None).await
+    }
+
+    pub async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        token: Option<&str>,
+        body: Option<Value>,
+    ) -> Result<Value> {
+        let request = self.http.request(method, self.base.join(path)?);
+        let request = token.into_iter().fold(request, |request, token| request.bearer_auth(token));
+        let response = body.iter().fold(request, |request, body| request.json(body)).send().await?;
+        let (status, text) = (response.status(), response.text().await?);
+        ensure!(status.is_success(), "{path} answered {status}: {text}");
+        Ok(if text.is_empty() { Value::Null } else { serde_json::from_str(&text)? })
+    }
+}
+
+pub fn text_at(object: &Value, pointer: &str) -> Result<String> {
+    let text = object.pointer(pointer).and_then(Value::as_str);
+    text.map(str::to_owned).with_context(|| format!("the answer has no {pointer}"))
+}
+
+pub fn list_at<'a>(object: &'a Value, pointer: &str) -> Result<&'a Vec<Value>> {
+    let list = object.pointer(pointer).and_then(Value::as_array);
+    list.with_context(|| format!("the answer has no {pointer}"))
+}
+
+/// About as long as a usual comment.
+pub fn comment_text(nth: usize) -> String {
+    format!(
+        "Comment {nth}: I was **there** when it happened, and the reports so far leave a lot out. \
+         现场的情况比报道的复杂。"
+    )
+}
+
+#[derive(Default)]
+pub struct Stopwatch(Vec<f64>);
+
+impl Stopwatch {
+    pub async fn time<T>(&mut self, request: impl Future<Output = Result<T>>) -> Result<T> {
+        let began = Instant::now();
+        let answer = request.await?;
+        self.0.push(began.elapsed().as_secs_f64() * 1e3);
+        Ok(answer)
+    }
+
+    pub fn median_ms(mut self) -> f64 {
+        self.0.sort_by(f64::total_cmp);
+        self.0.get(self.0.len() / 2).copied().unwrap_or(f64::NAN)
+    }
+}

@@ -1,0 +1,40 @@
+//! How a host site's articles name their threads.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::{
+    Invalid,
+    ids::{ExternalId, Fingerprint, PostId},
+    text,
+};
+
+/// Query parameters that say where a reader came from, not what they read.
+const TRACKING: [&str; 3] = ["utm_", "fbclid", "gclid"];
+
+/// An external ID or a URL, hashed so that any text makes a short key.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ArticleName(pub Fingerprint);
+
+impl ArticleName {
+    pub fn external(id: &ExternalId) -> Self {
+        Self(Fingerprint::of(&["external", id.as_str()]))
+    }
+
+    /// The scheme, the fragment, a final slash and tracking parameters make no difference.
+    pub fn url(text: &str) -> Result<Self, Invalid> {
+        let url: Url = text::web_url("url", text)?;
+        let mut query: Vec<_> = url.query_pairs().collect();
+        query.retain(|(name, _)| !TRACKING.iter().any(|prefix| name.starts_with(prefix)));
+        query.sort();
+        let mut parts = vec!["url", url.authority(), url.path().trim_end_matches('/')];
+        parts.extend(query.iter().flat_map(|(name, value)| [name.as_ref(), value.as_ref()]));
+        Ok(Self(Fingerprint::of(&parts)))
+    }
+}
+
+/// The post that a name is bound to, for good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Binding {
+    pub post_id: PostId,
+}

@@ -1,0 +1,84 @@
+//! What operators adjust while a spike lasts. It is one fact, because every request needs it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Invalid,
+    hot_comments::CommentWeights,
+    rate::{Limit, LimitedAction},
+};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Controls {
+    pub degrade: Degrade,
+    /// Only what operators have set, by the action's name. Null lifts a default limit.
+    limits: BTreeMap<String, Option<Limit>>,
+    weights: CommentWeights,
+    weights_version: u64,
+}
+
+impl Controls {
+    /// A limit costs a write for each action, so only those that feed a spike have one at first.
+    pub fn limit(&self, action: LimitedAction) -> Option<Limit> {
+        self.limits.get(action.name()).copied().unwrap_or(match action {
+            LimitedAction::Comment => Some(Limit { burst: 10, per_minute: 6.0 }),
+            LimitedAction::Edit => Some(Limit { burst: 30, per_minute: 12.0 }),
+            LimitedAction::Post | LimitedAction::Like | LimitedAction::Follow => None,
+        })
+    }
+
+    pub fn set_limit(&mut self, action: LimitedAction, to: Option<Limit>) -> Result<(), Invalid> {
+        to.iter().try_for_each(|limit| limit.check(action))?;
+        self.limits.insert(action.name().to_owned(), to);
+        Ok(())
+    }
+
+    pub fn weights(&self) -> CommentWeights {
+        self.weights
+    }
+
+    /// Rises with each change of weights: a thread that was ranked under a lower one is due.
+    pub fn weights_version(&self) -> u64 {
+        self.weights_version
+    }
+
+    pub fn set_weights(&mut self, weights: CommentWeights) -> Result<(), Invalid> {
+        weights.check()?;
+        self.weights_version += u64::from(weights != self.weights);
+        self.weights = weights;
+        Ok(())
+    }
+}
+
+/// Each level includes those below it. 1: hot comments are not ranked, and `hot` is served as
+/// `new`. 2: order and counts come from caches of any age. 3: comment routes answer 503.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
+)]
+#[serde(try_from = "u8", into = "u8")]
+#[schema(value_type = u8)]
+pub struct Degrade(u8);
+
+impl Degrade {
+    pub const NO_RANKING: Self = Self(1);
+    pub const STALE_LISTS: Self = Self(2);
+    pub const NO_COMMENTS: Self = Self(3);
+}
+
+impl TryFrom<u8> for Degrade {
+    type Error = &'static str;
+
+    fn try_from(level: u8) -> Result<Self, &'static str> {
+        Some(Self(level)).filter(|it| *it <= Self::NO_COMMENTS).ok_or("must be between 0 and 3")
+    }
+}
+
+impl From<Degrade> for u8 {
+    fn from(level: Degrade) -> Self {
+        level.0
+    }
+}

@@ -1,0 +1,60 @@
+//! Hot lists of comments: immutable snapshots in a ring of keys, behind a pointer in the list's
+//! head. Both writes give way to a higher version.
+
+use serde::{Deserialize, Serialize};
+use teahouse_domain::{hot_comments::Standings, thread::CommentList};
+
+use crate::{
+    Result, Store,
+    comment_lists::Head,
+    edit::Edit,
+    item::{self, number},
+    keys,
+};
+
+const SNAPSHOT: &str = "hot_comments";
+const HOT_VERSION: &str = "hot_version";
+/// Over an hour of a busy thread's rankings.
+const RING: u64 = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct HotPointer {
+    pub version: u64,
+    /// How many comments the list has, so that a page knows beforehand whether it needs others.
+    pub scored: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HotComments {
+    pub version: u64,
+    #[serde(with = "teahouse_domain::packed")]
+    pub standings: Standings,
+}
+
+impl HotComments {
+    pub fn pointer(&self) -> HotPointer {
+        HotPointer { version: self.version, scored: self.standings.scored().len() }
+    }
+}
+
+impl Store {
+    /// The snapshot, or a later one that has taken its key.
+    pub async fn hot_comments(
+        &self,
+        list: &CommentList,
+        version: u64,
+    ) -> Result<Option<HotComments>> {
+        self.get_at_least(&keys::hot_comments(list, version % RING), SNAPSHOT, version).await
+    }
+
+    pub async fn publish_hot_comments(&self, list: &CommentList, hot: &HotComments) -> Result<()> {
+        let key = keys::hot_comments(list, hot.version % RING);
+        self.put_if_newer(&key, hot.version, item::encode(&key, SNAPSHOT, hot)?).await?;
+        let head = Head::of(list);
+        let point = Edit::of(head.kind)
+            .if_below(HOT_VERSION, hot.version)
+            .set(HOT_VERSION, number(hot.version))
+            .set("hot", item::attribute(SNAPSHOT, &hot.pointer())?);
+        self.apply(&head.key, point).await.map(drop)
+    }
+}

@@ -1,0 +1,64 @@
+//! The keys of comment lists. None grows with a comment's depth.
+
+use teahouse_domain::{
+    ids::{CircleId, CommentId, PostId, UserId},
+    thread::CommentList,
+};
+
+use super::{Index, Key, Partition, Table};
+
+/// A quiet list has shard 0 alone. What comes in a rush goes to the others.
+pub const COMMENT_SHARDS: u8 = 16;
+
+pub fn rush_shard(CommentId([high, low, ..]): CommentId) -> u8 {
+    let shard = u16::from_be_bytes([high, low]) % u16::from(COMMENT_SHARDS - 1);
+    1 + u8::try_from(shard).unwrap_or(0)
+}
+
+pub fn list_name(list: &CommentList) -> String {
+    match list {
+        CommentList::Thread(post) => format!("thread#{post}"),
+        CommentList::Circle(post, circle) => format!("circle#{post}#{circle}"),
+        CommentList::Replies(parent) => format!("replies#{parent}"),
+        CommentList::Engaged(post) => format!("engaged#{post}"),
+    }
+}
+
+pub fn list_shard(list: &CommentList, shard: u8) -> Partition {
+    let index = match list {
+        CommentList::Thread(_) | CommentList::Replies(_) => Index::List,
+        CommentList::Circle(..) => Index::Circle,
+        CommentList::Engaged(_) => Index::Engaged,
+    };
+    Partition::indexed(Table::ReactionViews, index, format_args!("{}#{shard}", list_name(list)))
+}
+
+/// A circle shares its thread's partition.
+pub fn own_comments(list: &CommentList, user: &UserId) -> Partition {
+    let home = match list {
+        CommentList::Circle(post, _) => &CommentList::Thread(*post),
+        other => other,
+    };
+    Partition::indexed(Table::Reactions, Index::Own, format_args!("{}#{user}", list_name(home)))
+}
+
+/// In a partition of its own, so that a batch which counts many circles has no hot key.
+pub fn circle(post: PostId, circle: &CircleId) -> Key {
+    Key::new(Table::ReactionViews, format_args!("circle#{post}#{circle}"), "circle")
+}
+
+pub fn circles(post: PostId) -> Partition {
+    Partition::indexed(Table::ReactionViews, Index::List, format_args!("circles#{post}"))
+}
+
+pub fn thread_ranking(post: PostId) -> Key {
+    Key::new(Table::ReactionViews, format_args!("ranking#{post}"), "ranking")
+}
+
+pub fn thread_rankings() -> Partition {
+    Partition::indexed(Table::ReactionViews, Index::List, "rankings")
+}
+
+pub fn hot_comments(list: &CommentList, slot: u64) -> Key {
+    Key::new(Table::ReactionViews, format_args!("hot#{}", list_name(list)), slot)
+}
