@@ -1298,7 +1298,8 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt ReactionTallyQueue.Arn
-            BatchSize: 100
+            # Fills whole transactions: one of likes, two of comments or four of replies.
+            BatchSize: 96
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: 4 }

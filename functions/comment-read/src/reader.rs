@@ -11,7 +11,7 @@ use teahouse_api::{
 use teahouse_domain::{
     content::Status,
     controls::Degrade,
-    ids::{CommentId, PostId},
+    ids::{CommentId, Fingerprint, PostId},
     post::Post,
     thread::CommentList,
 };
@@ -26,7 +26,7 @@ const CACHED_ENTRIES: usize = 20_000;
 type SliceKey = (CommentListing, Option<Position>, usize);
 
 pub struct Caches {
-    demand: Demand<String>,
+    demand: Demand<Fingerprint>,
     comments: CommentCache,
     fronts: ShortCache<CommentList, (Option<Arc<Post>>, ListState)>,
     published: ShortCache<PostId, bool>,
@@ -65,8 +65,8 @@ impl FromRequestParts<Api> for Reader {
         let caches = Extension::<Arc<Caches>>::from_request_parts(parts, api).await;
         let (Extension(caches), now) = (caches.map_err(Problem::internal)?, api.clock.now());
         // An anonymous answer is cached whole, so its parts must be new, or their ages would add up.
-        let is_shared =
-            viewer.user().is_some() && caches.demand.is_busy(parts.uri.path().to_owned(), now);
+        let is_shared = viewer.user().is_some()
+            && caches.demand.is_busy(Fingerprint::of(&[parts.uri.path()]), now);
         let text = if is_shared { now.into() } else { Freshness::current(now) };
         Ok(Self { api: api.clone(), viewer, level: Degrade::default(), caches, now, text })
     }

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use axum::{Json, extract::State};
+use futures::{TryFutureExt, future::Either};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Api, Caller, Problem, Result,
@@ -134,14 +135,22 @@ pub async fn find_thread(
     queries: Queries,
 ) -> Result<Json<Thread>> {
     let invalid = |detail: String| Problem::bad_request("invalid_query", detail);
-    let name = match (article.external_id, article.url) {
-        (Some(id), None) => ArticleName::external(&id),
-        (None, Some(url)) => ArticleName::url(&url).map_err(|it: Invalid| invalid(it.detail))?,
+    let store = &reader.api.store;
+    let finding = match (article.external_id, article.url) {
+        (Some(id), None) => {
+            Either::Left(async move { store.post_known_as(&id, Read::Eventual).await })
+        }
+        (None, Some(url)) => {
+            let name = ArticleName::url(&url).map_err(|cause| invalid(cause.detail))?;
+            Either::Right(async move {
+                let binding = store.get::<Binding>(&name, Read::Eventual).await;
+                binding.map(|binding| binding.map(|it| it.post_id))
+            })
+        }
         _ => return Err(invalid("external_id, url: give one of the two".to_owned())),
     };
-    let binding = async { Ok(reader.api.store.get::<Binding>(&name, Read::Eventual).await?) };
     let not_found = || Problem::not_found("thread_not_found", "no thread is bound to this article");
-    let Binding { post_id } = reader.api.beside_controls(binding).await?.1.ok_or_else(not_found)?;
+    let post_id = reader.api.beside_controls(finding.err_into()).await?.1.ok_or_else(not_found)?;
     thread(reader, post_id, queries).await
 }
 

@@ -84,10 +84,9 @@ impl Importer<'_> {
         let post = Post { external_id: Some(external_id.clone()), url, ..post };
         let (outcome, stored) = self.create(&id, created_at, post).await?;
         check_same_item(&external_id, &request, &stored.request)?;
-        // A name that another thread has stays with that one.
-        let stamp = self.stamp(created_at)?;
-        for name in by_url.into_iter().chain([ArticleName::external(&external_id)]) {
-            self.store.bind(&name, id, &stamp).await?;
+        if let Some(url) = by_url {
+            // A URL that another thread has stays with that one.
+            self.store.bind(&url, id, &self.stamp(created_at)?).await?;
         }
         Ok(outcome)
     }

@@ -9,7 +9,7 @@ use teahouse_api::{
 };
 use teahouse_domain::{
     Invalid,
-    article::{ArticleName, Binding},
+    article::ArticleName,
     comment::Comment,
     content::{Content, Origin, Status},
     ids::{CommentId, ExternalId, Fingerprint, PostId, SectionId},
@@ -60,16 +60,24 @@ pub async fn bind_thread(
     let new = Post::new(head, Content::new(Status::Pending, body), Fingerprint::of(&["article"]));
     let slot = api.store.load::<Post>(&id).await?;
     let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
+    let before = slot.fact().cloned();
     let post = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.unwrap_or_else(|| new.clone());
         if post.external_id.as_ref().zip(external_id.as_ref()).is_some_and(|(a, b)| a != b) {
             return Err(taken());
         }
         post.external_id = post.external_id.or_else(|| external_id.clone());
-        post.url = url.clone().filter(|_| external_id.is_some()).or(post.url).or(url.clone());
+        // Only an external ID shows that the article has moved.
+        if url.is_some() && (post.url.is_none() || external_id.is_some()) {
+            post.url.clone_from(&url);
+        }
         Ok(Some(post))
     });
     let (post, viewer) = (post.await?.ok_or_else(post_not_found)?, caller.as_viewer());
+    // A new name sets off no event, so no worker would put it on the card.
+    if post.head.section.is_some() && before.is_some_and(|before| before != post) {
+        api.store.refresh_card(id).await?;
+    }
     if let Some(external_id) = &external_id {
         // Last, so that a URL which proves to be another article's leaves this ID free.
         let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;
@@ -87,8 +95,8 @@ async fn bind(
     url: Option<&str>,
 ) -> Result<PostId> {
     let url = url.map(ArticleName::url).transpose()?;
-    let known = match external_id.map(ArticleName::external) {
-        Some(name) => api.store.get::<Binding>(&name, Read::Strong).await?.map(|it| it.post_id),
+    let known = match external_id {
+        Some(id) => api.store.post_known_as(id, Read::Strong).await?,
         None => None,
     };
     // The same ID that an import of the article would have.

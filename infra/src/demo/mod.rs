@@ -133,6 +133,8 @@ curl -X PUT {url}/v1/following/longjing -H "Authorization: Bearer $ASSAM"
 curl {url}/v1/posts -H "Authorization: Bearer $LONGJING" -d '{{"section": "tea", "text": "你好, **world**"}}'
 curl -X POST {url}/_local/drain
 curl '{url}/v1/timeline?limit=1' -H "Authorization: Bearer $ASSAM"
+# A post with its hottest comments and their first replies
+curl '{url}/v1/threads?external_id=demo:0:post&sort=hot&replies=2'
 # Points
 curl {url}/v1/me/points -H "Authorization: Bearer $LONGJING"
 # Every route

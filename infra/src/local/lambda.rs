@@ -12,7 +12,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use teahouse_runtime::{CLOCK_FILE_VARIABLE, Clock, Host, MetricSink};
 
-use super::{Cloud, REGION, clock::CLOCK_FILE, data::DataFolder, watch::Watcher, wiring::Wiring};
+use super::{
+    Cloud, REGION, clock::CLOCK_FILE, connector::Connector, data::DataFolder, watch::Watcher,
+    wiring::Wiring,
+};
 use crate::functions::{self, Handler};
 
 pub enum Lambda {
@@ -41,6 +44,7 @@ impl Lambda {
     pub fn in_process(
         wiring: &Wiring,
         endpoint: &str,
+        connector: &Connector,
         clock: &Clock,
         metrics: &MetricSink,
     ) -> Result<Self> {
@@ -51,7 +55,7 @@ impl Lambda {
             .endpoint_url(endpoint)
             .retry_config(RetryConfig::standard())
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
-            .http_client(aws_smithy_http_client::Builder::new().build_http())
+            .http_client(connector.http_client())
             .build();
         let mut handlers = HashMap::new();
         for (name, function) in &wiring.functions {

@@ -6,6 +6,7 @@
 mod activity;
 mod bus;
 mod clock;
+mod connector;
 mod control;
 mod data;
 mod dead_letters;
@@ -53,6 +54,7 @@ use self::{
     activity::Activity,
     bus::Bus,
     clock::LocalClock,
+    connector::Connector,
     data::DataFolder,
     delayed::Delayed,
     dynamo::Dynamo,
@@ -97,6 +99,7 @@ impl Cloud {
     async fn build(
         options: Options,
         url: &Url,
+        connector: &Connector,
     ) -> Result<(Self, Vec<(String, Trigger, Doorbell)>)> {
         let parameters = [
             ("JwtSecret", options.jwt_secret.as_str()),
@@ -124,9 +127,13 @@ impl Cloud {
         let endpoint = url.join(endpoint::PATH)?;
         let lambda = match options.watch.clone() {
             Some(watch) => Lambda::Watched(Watcher::new(watch, &wiring, endpoint.as_str(), &data)?),
-            None => {
-                Lambda::in_process(&wiring, endpoint.as_str(), &clock.reader(), &metrics.sink())?
-            }
+            None => Lambda::in_process(
+                &wiring,
+                endpoint.as_str(),
+                connector,
+                &clock.reader(),
+                &metrics.sink(),
+            )?,
         };
         let positions = data.read(|state| state.stream_positions.clone());
         let tables = data.file("tables.sqlite");
@@ -185,15 +192,16 @@ impl Stack {
                 options.timezone
             )
         })?;
-        // Both ends of every function's connections are in this process. On failure the limit
-        // stays, which is enough for light use.
+        // For many clients at once. On failure the limit stays, which is enough for light use.
         drop(rlimit::increase_nofile_limit(OPEN_FILES));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await;
         let listener = listener
             .with_context(|| format!("cannot listen on port {}; try --port", options.port))?;
         let url: Url = format!("http://{}", listener.local_addr()?).parse()?;
-        let (cloud, pollers) = Cloud::build(options, &url).await?;
+        let connector = Connector::default();
+        let (cloud, pollers) = Cloud::build(options, &url, &connector).await?;
         let (cloud, mut tasks) = (Arc::new(cloud), JoinSet::new());
+        connector.plug_in(&cloud);
 
         let routes =
             gateway::routes(&cloud.wiring)?.merge(control::routes()).with_state(cloud.clone());

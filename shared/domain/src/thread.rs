@@ -74,7 +74,7 @@ impl CommentList {
     }
 }
 
-/// A list that takes fewer entries than this from each batch of 100 cannot be a hot key.
+/// A list that takes fewer entries than this from each full batch cannot be a hot key.
 pub const HOT_BATCH_ENTRIES: i64 = 8;
 
 /// A spread list costs more to read for good, so a flurry in a small one, or the import of an

@@ -55,15 +55,21 @@ async fn a_moved_article_keeps_its_thread_and_no_url_changes_hands() {
     let site = Site::start().await;
     let [old, new, other] =
         ["old", "new", "other"].map(|path| format!("https://news.example/{path}"));
-    site.import([json!({ "type": "post", "external_id": "1", "url": old, "author": "a",
-        "created_at": "2030-01-01T00:00:00Z" })])
-        .await;
+    site.add_section("news").await;
+    site.import([
+        json!({ "type": "post", "external_id": "1", "url": old, "author": "a", "section": "news",
+        "created_at": "2030-01-01T00:00:00Z" }),
+    ])
+    .await;
     let post = id(&find(&site, "url", &old).await.ok()["post"]);
+    assert_eq!(id(&find(&site, "external_id", "1").await.ok()["post"]), post);
+    find(&site, "external_id", "2").await.refused(404, "thread_not_found");
     let moved = bind(&site, json!({ "external_id": "1", "url": new })).await.ok();
     assert_eq!((id(&moved), &moved["url"]), (post.clone(), &json!(new)));
     for url in [&old, &new] {
         assert_eq!(id(&find(&site, "url", url).await.ok()["post"]), post);
     }
+    assert_eq!(site.anonymous.all("/v1/feed?sort=new").await[0]["url"], new);
 
     bind(&site, json!({ "external_id": "2", "url": old })).await.refused(409, "article_conflict");
     let second = bind(&site, json!({ "external_id": "2", "url": other })).await;

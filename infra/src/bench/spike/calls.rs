@@ -19,6 +19,11 @@ impl Server {
         Ok(Self { http: http_client(base)?.build()?, base: base.clone() })
     }
 
+    /// With a new connection for each request.
+    pub fn reconnecting(base: &Url) -> Result<Self> {
+        Ok(Self { http: http_client(base)?.pool_max_idle_per_host(0).build()?, base: base.clone() })
+    }
+
     pub async fn get(&self, path: &str) -> Result<Value> {
         self.call(Method::GET, path, None, None).await
     }

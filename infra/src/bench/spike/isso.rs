@@ -15,7 +15,7 @@ use url::Url;
 
 use super::calls::{Server, Stopwatch, comment_text, list_at};
 
-/// Repeats the thread's first comment, a second apart. Posting them would take most of an hour.
+/// Repeats the thread's first comment, a second apart.
 const FILL: &str = "
     WITH RECURSIVE copies(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < ?1)
     INSERT INTO comments (tid, created, mode, remote_addr, text, author, voters)
@@ -47,7 +47,8 @@ impl Isso {
         let _isso = (command.kill_on_drop(true).spawn())
             .with_context(|| format!("--isso: cannot run {}", program.display()))?;
 
-        let server = Server::at(&format!("http://{address}").parse()?)?;
+        // On a connection that is kept, each of its answers waits 40 ms for a delayed ACK.
+        let server = Server::reconnecting(&format!("http://{address}").parse()?)?;
         // Without a title, Isso would fetch the page for one.
         let comment = |nth: usize| {
             let comment =

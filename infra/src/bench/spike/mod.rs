@@ -51,8 +51,12 @@ async fn trial(size: u32, options: &Options) -> Result<Figures> {
     story.react(&comments, &mut figures).await?;
     story.rank(&comments, &mut figures).await?;
     let page = story.read(options.samples, &mut figures).await?;
-    let accepting = story.time_accepting(options.samples).await?;
+    let accepting = story.time_accepting(options.samples, true).await?;
     figures.note("Accepting a comment, ms", accepting);
+    figures.note(
+        "The same, with screening held back",
+        story.time_accepting(options.samples, false).await?,
+    );
     if let Some(isso) = rival {
         figures.note("Isso: accepting a comment, ms", isso.accepting);
         figures.note("Isso: first page, ms", isso.first_page);

@@ -142,8 +142,9 @@ impl Story {
     /// Each user replies, comments in a circle, and likes the post and one of the newest comments.
     pub async fn react(&self, comments: &[String], figures: &mut Figures) -> Result<()> {
         let (users, count) = (0..self.crowd.len(), u32::try_from(self.crowd.len())?);
-        // Each to another comment, which is the dearest case.
-        let replies = users.clone().map(|nth| self.comment(nth, comments.get(nth), None));
+        // Each to another comment by another author, which is the dearest case.
+        let parents = comments.iter().cycle().skip(self.crowd.len() / 2);
+        let replies = users.clone().zip(parents).map(|(nth, it)| self.comment(nth, Some(it), None));
         side_by_side(replies).await?;
         self.cost("A reply", count, Some(18.0), figures).await?;
         let circle = |nth: usize| Some(format!("region{}", nth % CIRCLES));
@@ -189,12 +190,15 @@ impl Story {
         Ok(())
     }
 
-    /// One client, while the workers publish and count on the same cores.
-    pub async fn time_accepting(&self, samples: usize) -> Result<f64> {
+    /// From one client. While the workers run, they share the cores and the database with it.
+    pub async fn time_accepting(&self, samples: usize, workers_run: bool) -> Result<f64> {
+        self.stack.hold_queue((!workers_run).then_some("CommentScreenQueue"));
         let mut stopwatch = Stopwatch::default();
         for nth in 0..samples {
             stopwatch.time(self.comment(nth, None, None)).await?;
         }
-        Ok(stopwatch.median_ms())
+        self.stack.hold_queue(None);
+        self.stack.drain().await?;
+        self.stack.skip(REFILL).await.map(|()| stopwatch.median_ms())
     }
 }
