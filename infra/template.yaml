@@ -1364,8 +1364,7 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type:
-          [post.published, post.edited, post.removed, follow.added, follow.removed, user.visited]
+        detail-type: [post.published, post.edited, post.removed, follow.added, follow.removed]
       Targets:
         - Id: queue
           Arn: !GetAtt TallyQueue.Arn
@@ -1422,7 +1421,7 @@ Resources:
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
 
-  # Apart, so that figures for operators never hold up what readers wait for.
+  # Apart, so that figures for operators and a crowd's visits never hold up what readers wait for.
   ReadingTallyQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -1440,7 +1439,7 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [reading.reported]
+        detail-type: [reading.reported, user.visited]
       Targets:
         - Id: queue
           Arn: !GetAtt ReadingTallyQueue.Arn

@@ -47,3 +47,17 @@ async fn the_ranking_benchmark_ranks_in_a_process_of_its_own() {
     };
     assert!(read_units(3) > read_units(2) + 30.0, "{report}");
 }
+
+#[tokio::test]
+async fn the_spike_benchmark_checks_its_counts_and_fails_over_a_budget() {
+    let mut command = teahouse(&["bench", "spike", "--comments", "100", "--samples", "1"]);
+    let output = command.output().await.unwrap();
+    let [report, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(report.contains("Every count is exact"), "{report}{errors}");
+    // So few comments in each circle are no rush, and stay in one shard.
+    assert!(
+        !output.status.success() && errors.contains("in a circle, on the hottest key"),
+        "{errors}"
+    );
+    assert!(!errors.contains("units"), "{errors}");
+}

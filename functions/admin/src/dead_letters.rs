@@ -35,8 +35,8 @@ pub async fn count_dead_letters(
     caller: Caller,
 ) -> Result<Json<DeadLetters>> {
     caller.require(Role::Operator)?;
-    let mut counts = Vec::new();
-    for queue in &api.dead_letter_queues {
+    let (queues, mut counts) = (api.host.dead_letter_queues().map_err(Problem::internal)?, vec![]);
+    for queue in &queues {
         let name = queue.name().to_owned();
         counts.push(async { queue.waiting().await.map(|waiting| Backlog { name, waiting }) });
     }
@@ -66,7 +66,8 @@ pub async fn redrive(
     Body(Redrive { queue, limit }): Body<Redrive>,
 ) -> Result<Json<Redriven>> {
     caller.require(Role::Operator)?;
-    let queue = api.dead_letter_queues.iter().find(|known| known.name() == queue);
+    let queues = api.host.dead_letter_queues().map_err(Problem::internal)?;
+    let queue = queues.iter().find(|known| known.name() == queue);
     let unknown = || Invalid::new("invalid_field", "queue: is not one of the dead-letter queues");
     let moving = queue.ok_or_else(unknown)?.redrive(limit.unwrap_or(MAX_MOVED).min(MAX_MOVED));
     Ok(Json(Redriven { moved: moving.await.map_err(unavailable)? }))

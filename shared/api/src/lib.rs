@@ -22,7 +22,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use teahouse_domain::{
     comment::Comment, controls::Controls, ids::Fingerprint, post::Post, time::Day,
 };
-use teahouse_runtime::{Clock, DeadLetterQueue, Host, Metrics, ShortCache, logs};
+use teahouse_runtime::{Clock, Host, Metrics, ShortCache, logs};
 use teahouse_store::Store;
 use tower::ServiceExt;
 use utoipa_axum::router::OpenApiRouter;
@@ -51,7 +51,8 @@ pub struct Services {
     verifier: Verifier,
     pub cursors: CursorKey,
     pub metrics: Metrics,
-    pub dead_letter_queues: Vec<DeadLetterQueue>,
+    /// For what only one function needs, so that the others do not link its client.
+    pub host: Host,
     /// Of the secret that the CDN adds to each request, if there is a CDN.
     origin_secret: Option<Fingerprint>,
     visits: Visits,
@@ -80,7 +81,7 @@ pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
         verifier: Verifier::new(secret, host)?,
         cursors: CursorKey::new(secret)?,
         metrics: host.metrics()?,
-        dead_letter_queues: host.dead_letter_queues(),
+        host: host.clone(),
         origin_secret: host.optional("ORIGIN_SECRET").map(|secret| Fingerprint::of(&[secret])),
         visits: Visits::default(),
         controls: ShortCache::new(1),

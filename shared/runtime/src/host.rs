@@ -10,6 +10,7 @@ use teahouse_store::{Store, TableNames};
 use crate::{Bus, CLOCK_FILE_VARIABLE, Clock, DeadLetterQueue, JobQueue, MetricSink, Metrics};
 
 /// Lambda fills this from the process; the local runner fills it from the template.
+#[derive(Clone)]
 pub struct Host {
     pub variables: HashMap<String, String>,
     pub sdk: SdkConfig,
@@ -63,10 +64,8 @@ impl Host {
         Ok(JobQueue::new(aws_sdk_sqs::Client::new(&self.sdk), self.required(url_variable)?))
     }
 
-    /// None, except in the function that replays them.
-    pub fn dead_letter_queues(&self) -> Vec<DeadLetterQueue> {
-        let urls = self.optional("DEAD_LETTER_QUEUE_URLS");
-        urls.map(|urls| DeadLetterQueue::all(&self.sdk, urls)).unwrap_or_default()
+    pub fn dead_letter_queues(&self) -> Result<Vec<DeadLetterQueue>> {
+        Ok(DeadLetterQueue::all(&self.sdk, self.required("DEAD_LETTER_QUEUE_URLS")?))
     }
 
     pub fn metrics(&self) -> Result<Metrics> {

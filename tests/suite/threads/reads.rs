@@ -53,12 +53,14 @@ async fn a_malformed_id_costs_no_read_and_an_absent_one_a_single_one_once() {
         ("/v1/comments/{}/context", &comment),
         ("/v1/comments/{}/replies", &comment),
     ] {
+        story.site.catch_up().await;
+        let now = story.site.now().await.to_string();
         let cost = async |id: &str| {
+            story.site.set_clock(&now).await;
             let missing =
                 async { assert_eq!(reader.get(&path.replace("{}", id)).await.status, 404) };
             story.site.metered(missing).await["read_units"].as_f64().unwrap()
         };
-        story.site.catch_up().await;
         assert_eq!(cost("nonsense").await, 0.0, "{path}");
         // This also reads the degrade level, as any request does once in three seconds.
         assert_eq!(cost(id).await, 1.5, "{path}");

@@ -16,8 +16,9 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How many top-level comments the story gets: one trial for each.
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "10000,100000", value_parser = clap::value_parser!(u32).range(1_000..=1_000_000))]
+    /// How many top-level comments the story gets: one trial for each. Below 1,000, a list is
+    /// spread too late for the budget of the hottest key.
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "10000,100000", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     comments: Vec<u32>,
     /// How many requests, one after another, each median time is of.
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = positive())]

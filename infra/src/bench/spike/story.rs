@@ -49,7 +49,7 @@ impl Story {
         host.ensure_section(&"news".parse()?, "News").await?;
         // Noon, so that no trial meets midnight.
         stack.skip(stack.now().duration_until("2030-06-10T12:00:00Z".parse()?)).await?;
-        let users = 0..(size / COMMENTS_EACH).max(SMALLEST_CROWD);
+        let users = 0..(size / COMMENTS_EACH).max(SMALLEST_CROWD.min(size));
         let crowd = users.map(|nth| token(&format!("reader{nth}"), &[])).collect::<Result<_>>()?;
         let server = Server::at(stack.url())?;
         let mut story = Self { stack, server, post: String::new(), crowd, size };
