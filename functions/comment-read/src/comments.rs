@@ -8,7 +8,7 @@ use teahouse_api::{
     views::{CommentView, comment_not_found},
 };
 use teahouse_domain::ids::CommentId;
-use teahouse_store::{Entry, Listing, Slice};
+use teahouse_store::{CommentListing, Entry, Listing, Slice};
 
 use crate::{
     pages::{Comments, InlineQuery, ListedComment, Paging, Place},
@@ -58,7 +58,7 @@ pub async fn list_replies(
     Query(query): Query<PageQuery>,
     Query(inline): Query<InlineQuery>,
 ) -> Result<Json<Page<ListedComment>>> {
-    let listing = Comments::replies_to(id);
+    let listing = CommentListing::replies(id);
     let paging = Paging::new(&api, listing.name(), &query, inline)?;
     let (post_id, spread) = reader.parent(id).await?;
     let replies = Comments { listing, spread: Some(spread) };

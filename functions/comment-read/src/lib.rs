@@ -1,10 +1,12 @@
 //! Serves comments and their lists.
 
 mod answers;
+mod circles;
 mod comments;
 mod pages;
 mod reader;
 mod threads;
+mod viewer_state;
 
 use std::sync::Arc;
 
@@ -17,8 +19,8 @@ pub fn routes() -> Routes {
         .routes(routes!(threads::list_comments))
         .routes(routes!(threads::get_thread))
         .routes(routes!(threads::find_thread))
-        .routes(routes!(threads::list_circles))
-        .routes(routes!(threads::get_viewer_state))
+        .routes(routes!(circles::list_circles))
+        .routes(routes!(viewer_state::get_viewer_state))
         .routes(routes!(comments::get_comment))
         .routes(routes!(comments::get_comment_context))
         .routes(routes!(comments::list_replies))

@@ -6,12 +6,12 @@ use axum::http::StatusCode;
 use futures::future::{OptionFuture, try_join_all};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
-    Problem, Result,
+    Api, Problem, Result,
     paging::{Page, PageQuery, Pager},
     views::CommentView,
 };
 use teahouse_domain::{ids::CommentId, thread::CommentList};
-use teahouse_store::{CommentListing, Entry, HotPointer, Merge, Order, Position, Slice};
+use teahouse_store::{CommentListing, Entry, HotPointer, Merge, Position, Slice};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::reader::Reader;
@@ -68,12 +68,6 @@ pub struct Comments {
     pub spread: Option<bool>,
 }
 
-impl Comments {
-    pub fn replies_to(parent: CommentId) -> CommentListing {
-        CommentListing { list: CommentList::Replies(parent), order: Order::Ascending }
-    }
-}
-
 pub struct Paging<'a> {
     pager: Pager<'a, ListedComment, Place>,
     inline: usize,
@@ -82,7 +76,7 @@ pub struct Paging<'a> {
 impl<'a> Paging<'a> {
     /// Checks the query, before anything is read.
     pub fn new(
-        api: &'a teahouse_api::Api,
+        api: &'a Api,
         name: String,
         query: &PageQuery,
         InlineQuery { replies }: InlineQuery,
@@ -187,7 +181,7 @@ impl Reader {
         let mut queries = Vec::new();
         for (&id, parent) in parents {
             let spread = parent.counts.leads_to_replies().then_some(parent.counts.spread);
-            let replies = Comments { listing: Comments::replies_to(id), spread };
+            let replies = Comments { listing: CommentListing::replies(id), spread };
             queries.push(async move {
                 self.slice(&replies, &Place::default(), count).await.map(|slice| (id, slice))
             });
@@ -196,7 +190,7 @@ impl Reader {
         let ids: Vec<_> = slices.iter().flat_map(|(_, slice)| slice.values()).collect();
         let (mut views, mut pages) = (self.comments(&ids).await?, HashMap::new());
         for (parent, slice) in slices {
-            let name = Comments::replies_to(parent).name();
+            let name = CommentListing::replies(parent).name();
             let mut pager = Pager::first(&self.api, name, count, MAX_INLINE_BYTES);
             pager.take(slice, |id| views.remove(&id))?;
             pages.insert(parent, pager.finish()?);

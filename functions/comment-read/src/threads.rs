@@ -1,34 +1,31 @@
-//! A post's thread: its top-level comments, its circles, and what a viewer adds to them.
+//! A post's thread: its top-level comments, with or without the post.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use futures::{TryFutureExt, future::Either};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
-    Api, Caller, Problem, Result,
-    extract::{Id, Query, check_count},
+    Problem, Result,
+    extract::{Id, Query},
     paging::{Page, PageQuery},
-    views::{CommentView, PostView},
+    views::PostView,
 };
 use teahouse_domain::{
-    Invalid,
     article::{ArticleName, Binding},
     controls::Degrade,
-    ids::{CircleId, CommentId, ExternalId, PostId, Target},
+    ids::{CircleId, ExternalId, PostId},
     post::Post,
     thread::{CommentList, ThreadSettings},
     tie::Venue,
 };
-use teahouse_store::{CircleCounts, CommentListing, Listing, Order, Read};
+use teahouse_store::{CommentListing, Order, Read};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     pages::{Comments, InlineQuery, ListedComment, Paging, Place},
     reader::Reader,
 };
-
-const MAX_STATE_IDS: usize = 200;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -152,83 +149,4 @@ pub async fn find_thread(
     let not_found = || Problem::not_found("thread_not_found", "no thread is bound to this article");
     let post_id = reader.api.beside_controls(finding.err_into()).await?.1.ok_or_else(not_found)?;
     thread(reader, post_id, queries).await
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct Circle {
-    id: CircleId,
-    /// Published comments at any depth.
-    comment_count: i64,
-}
-
-/// List the circles of a thread that have comments, by ID.
-#[utoipa::path(get, path = "/v1/posts/{id}/circles", tag = "comments", params(("id" = String, Path), PageQuery),
-    responses((status = 200, description = "A page of circles", body = Page<Circle>)))]
-pub async fn list_circles(
-    mut reader: Reader,
-    Id(post): Id<PostId>,
-    Query(query): Query<PageQuery>,
-) -> Result<Json<Page<Circle>>> {
-    reader.front(post, &CommentList::Thread(post)).await?;
-    let (api, listing) = (&reader.api, Listing::circles(post));
-    let page = api.page(&listing, &query, |ids| async move {
-        let ids: Vec<_> = ids.into_iter().map(|id| (post, id)).collect();
-        let counts = api.store.get_many::<CircleCounts>(&ids, Read::Eventual).await?;
-        let in_use = counts.into_iter().filter(|(_, counts)| counts.comments > 0);
-        let view = |((_, id), counts): ((PostId, CircleId), CircleCounts)| {
-            (id.clone(), Circle { id, comment_count: counts.comments })
-        };
-        Ok(in_use.map(view).collect::<HashMap<_, _>>())
-    });
-    page.await.map(Json)
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct StateQuery {
-    /// Up to 200 comment IDs, with commas between them.
-    #[serde(default)]
-    comments: String,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct ViewerState {
-    /// Those of the comments, and the post, that you like.
-    liked: Vec<Target>,
-    /// Those of the comments whose authors you mute, or are across a block from.
-    hidden: Vec<CommentId>,
-    /// Your top-level comments here, newest first, in any status.
-    own: Page<CommentView>,
-}
-
-/// Get what an anonymous page of a thread lacks, so that the page itself can come from a CDN.
-#[utoipa::path(get, path = "/v1/posts/{id}/viewer-state", tag = "comments", security(("token" = [])),
-    params(("id" = String, Path), StateQuery, PageQuery),
-    responses((status = 200, description = "Your part in the thread", body = ViewerState)))]
-pub async fn get_viewer_state(
-    State(api): State<Api>,
-    caller: Caller,
-    mut reader: Reader,
-    Id(post): Id<PostId>,
-    Query(StateQuery { comments }): Query<StateQuery>,
-    Query(query): Query<PageQuery>,
-) -> Result<Json<ViewerState>> {
-    let ids = comments.split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::parse);
-    let ids: Vec<CommentId> = ids
-        .collect::<Result<_, Invalid>>()
-        .map_err(|cause| Problem::bad_request("invalid_query", format!("comments: {cause}")))?;
-    check_count("comments", ids.len().max(1), MAX_STATE_IDS)?;
-    let listing = CommentListing { list: CommentList::Thread(post), order: Order::Descending };
-    reader.front(post, &listing.list).await?;
-
-    let targets: Vec<_> =
-        ids.iter().copied().map(Target::Comment).chain([Target::Post(post)]).collect();
-    let (views, own) = (reader.views(), listing.own(&caller.user));
-    let (mut liked, hidden, own) = tokio::try_join!(
-        views.liked(targets.clone()),
-        views.hidden_among(&ids),
-        api.page(&own, &query, |ids| async move { views.thread_comments(&ids, None).await }),
-    )?;
-    let liked = targets.into_iter().filter(|target| liked.remove(target)).collect();
-    Ok(Json(ViewerState { liked, hidden, own }))
 }

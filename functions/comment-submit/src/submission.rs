@@ -17,7 +17,7 @@ use teahouse_domain::{
     content::{Content, Origin, Status},
     ids::{CircleId, CommentId, PostId},
     post::Post,
-    rate::{Bucket, Charge, LimitedAction},
+    rate::{Bucket, LimitedAction},
 };
 use teahouse_store::{BucketId, Read, Wanted};
 use utoipa::ToSchema;
@@ -130,11 +130,9 @@ fn place(
 
 /// Pays none if one is seen to refuse: waiting out slow mode must not use up the user's limit.
 async fn pay_all(api: &Api, tolls: Vec<(Toll, Bucket)>, comment: CommentId) -> Result<()> {
-    let (purchase, now, mut payments) = (comment.to_string(), api.clock.now(), Vec::new());
+    let (purchase, mut payments) = (comment.to_string(), Vec::new());
     for (toll, bucket) in &tolls {
-        if let Charge::Wait(wait) = bucket.charge(toll.rate(), &purchase, now) {
-            return Err(toll.refusal(wait));
-        }
+        toll.check(api, bucket, &purchase)?;
         payments.push(toll.pay(api, bucket.clone(), &purchase));
     }
     try_join_all(payments).await.map(drop)

@@ -1,5 +1,6 @@
 //! Accepts, edits and deletes posts, and sets up their threads.
 
+mod articles;
 mod posts;
 mod threads;
 
@@ -10,6 +11,6 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(posts::create_post))
         .routes(routes!(posts::edit_post, posts::delete_post))
-        .routes(routes!(threads::bind_thread))
+        .routes(routes!(articles::bind_thread))
         .routes(routes!(threads::edit_thread))
 }

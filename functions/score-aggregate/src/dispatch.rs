@@ -18,6 +18,8 @@ use crate::{
 
 /// A tick can come a minute late.
 const UNTIL_NEXT_TICK: SignedDuration = TICK.saturating_add(SignedDuration::from_mins(1));
+/// Enough for an alarm, at a bounded cost.
+const REVIEW_BACKLOG_COUNTED: usize = 1_000;
 
 fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec<Step> {
     let (round, size) = (new_trace_id(), sections.len());
@@ -58,6 +60,13 @@ impl ScoreAggregate {
         }
         tokio::try_join!(self.queue_due_threads(None, &trace_id), self.report_review_backlog())
             .map(drop)
+    }
+
+    async fn report_review_backlog(&self) -> Result<()> {
+        let held =
+            self.store.list_first(&Listing::comments_in_review(), REVIEW_BACKLOG_COUNTED).await?;
+        self.metrics.put("ReviewBacklog", u32::try_from(held.len())?.into(), "Count");
+        Ok(())
     }
 
     pub(crate) async fn rerank(&self, scope: &Scope, trace_id: &TraceId) -> Result<()> {

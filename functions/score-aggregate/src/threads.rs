@@ -10,7 +10,7 @@ use teahouse_domain::{
     ids::{PostId, TraceId},
     thread::CommentList,
 };
-use teahouse_store::{Engaged, HotComments, ListState, Listing, Position, Read, ThreadRanking};
+use teahouse_store::{Engaged, HotComments, ListState, Position, Read, ThreadRanking};
 use tokio::sync::OnceCell;
 
 use crate::{
@@ -20,8 +20,6 @@ use crate::{
 
 const THREADS_PER_JOB: usize = 1_000;
 const LISTS_AT_ONCE: usize = 16;
-/// Enough for an alarm, at a bounded cost.
-const REVIEW_BACKLOG_COUNTED: usize = 1_000;
 
 type ByList = BTreeMap<CommentList, Vec<Engagement>>;
 
@@ -59,13 +57,6 @@ impl ScoreAggregate {
             .chain(due.resume_after.map(Task::ThreadsAfter));
         let steps: Vec<_> = tasks.map(|task| Step { trace_id: trace_id.clone(), task }).collect();
         self.thread_queue.send(&steps).await
-    }
-
-    pub(crate) async fn report_review_backlog(&self) -> Result<()> {
-        let held =
-            self.store.list_first(&Listing::comments_in_review(), REVIEW_BACKLOG_COUNTED).await?;
-        self.metrics.put("ReviewBacklog", u32::try_from(held.len())?.into(), "Count");
-        Ok(())
     }
 
     pub(crate) async fn rank_thread(&self, post: PostId) -> Result<()> {

@@ -12,7 +12,7 @@ use axum::{
 use jiff::{SignedDuration, Timestamp};
 use teahouse_domain::{
     controls::{Controls, Degrade},
-    rate::{Bucket, Limit, LimitedAction, Rate},
+    rate::{Bucket, Charge, Limit, LimitedAction, Rate},
     roles::Role,
 };
 use teahouse_store::{BucketId, Read};
@@ -44,11 +44,15 @@ impl Toll {
         Self { bucket, rate, code: "slow_mode", cause }
     }
 
-    pub fn rate(&self) -> Rate {
-        self.rate
+    /// Refuses if `bucket`, as it was read, has no token for `purchase`.
+    pub fn check(&self, api: &Services, bucket: &Bucket, purchase: &str) -> Result<()> {
+        match bucket.charge(self.rate, purchase, api.clock.now()) {
+            Charge::Wait(wait) => Err(self.refusal(wait)),
+            _ => Ok(()),
+        }
     }
 
-    pub fn refusal(&self, wait: SignedDuration) -> Problem {
+    fn refusal(&self, wait: SignedDuration) -> Problem {
         Problem::new(StatusCode::TOO_MANY_REQUESTS, self.code, format!("user: {}", self.cause))
             .retry_after(wait)
     }

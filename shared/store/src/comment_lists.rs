@@ -89,6 +89,10 @@ pub struct CommentListing {
 }
 
 impl CommentListing {
+    pub fn replies(parent: CommentId) -> Self {
+        Self { list: CommentList::Replies(parent), order: Order::Ascending }
+    }
+
     /// Tells this list and order from every other, for binding a cursor to it.
     pub fn name(&self) -> String {
         format!("{}/{:?}", keys::list_name(&self.list), self.order)

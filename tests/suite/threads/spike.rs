@@ -7,15 +7,20 @@ use super::{Story, likes, named, remark, with};
 use crate::{
     budgets::{regulars, round_trips, slow_site, within},
     runner::call_as,
-    support::{Site, TALLY_QUEUES, ids, teahouse},
+    support::{Caller, Site, TALLY_QUEUES, id, ids, teahouse},
 };
 
 impl Story {
     /// Ten comments from each of `users`, taking turns. Returns their IDs and their cost.
     async fn rush(&self, users: usize, comment: Value) -> (Vec<String>, Value) {
         let (crowd, mut said) = (regulars(&self.site, users).await, Vec::new());
-        let saying = stream::iter(crowd.iter().cycle().take(10 * users));
-        let saying = saying.map(|user| self.say(user, comment.clone())).buffered(8);
+        // Keys fix the IDs, and so the shards.
+        let say = async |(nth, user): (usize, &Caller)| {
+            let key = format!("{} {nth}", comment["text"]);
+            id(&user.post_with_key(&self.list, &key, comment.clone()).await.ok())
+        };
+        let saying =
+            stream::iter(crowd.iter().cycle().take(10 * users).enumerate()).map(say).buffered(8);
         let meter = self.site.metered(async { said = saying.collect().await }).await;
         (said, meter)
     }

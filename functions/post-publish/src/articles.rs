@@ -1,0 +1,109 @@
+//! Binds a host site's articles to threads.
+
+use axum::{Json, extract::State, http::StatusCode};
+use serde::Deserialize;
+use teahouse_api::{
+    Api, Caller, Problem, Result,
+    extract::Body,
+    views::{PostView, existing_section, post_not_found},
+};
+use teahouse_domain::{
+    Invalid,
+    article::ArticleName,
+    content::{Content, Origin, Status},
+    ids::{ExternalId, Fingerprint, PostId, SectionId},
+    post::{Post, PostBody, PostHead},
+    roles::Role,
+    tie::Venue,
+};
+use teahouse_store::Read;
+use utoipa::ToSchema;
+
+/// Needs `external_id`, `url` or both. `title` and `section` count only for a new thread.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Article {
+    external_id: Option<ExternalId>,
+    url: Option<String>,
+    title: Option<String>,
+    section: Option<SectionId>,
+}
+
+fn taken() -> Problem {
+    Problem::conflict("article_conflict", "url: is bound to another article's thread")
+}
+
+/// Find or create an article's thread. Needs `service` or `operator`.
+///
+/// An article that has moved keeps its thread: send its `external_id` with the new `url`.
+#[utoipa::path(put, path = "/v1/threads", tag = "posts", security(("token" = [])), request_body = Article,
+    responses((status = 200, description = "The post that the thread had already", body = PostView),
+        (status = 202, description = "A new post, accepted for screening", body = PostView)))]
+pub async fn bind_thread(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(article): Body<Article>,
+) -> Result<(StatusCode, Json<PostView>)> {
+    caller.require(Role::Service).or_else(|_| caller.require(Role::Operator))?;
+    let Article { external_id, url, title, section } = article;
+    let body = PostBody { title, ..PostBody::default() };
+    body.check_limits()?;
+    if let Some(section) = &section {
+        existing_section(&api.store, section).await?;
+    }
+    let id = bind(&api, &caller, external_id.as_ref(), url.as_deref()).await?;
+
+    let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
+    let head = PostHead { id, author, section, created_at, origin: Origin::Live, shares: None };
+    let new = Post::new(head, Content::new(Status::Pending, body), Fingerprint::of(&["article"]));
+    let slot = api.store.load::<Post>(&id).await?;
+    let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
+    let before = slot.fact().cloned();
+    let post = api.store.revise(slot, &caller.stamp, |post| {
+        let mut post = post.unwrap_or_else(|| new.clone());
+        if post.external_id.as_ref().zip(external_id.as_ref()).is_some_and(|(a, b)| a != b) {
+            return Err(taken());
+        }
+        post.external_id = post.external_id.or_else(|| external_id.clone());
+        // Only an external ID shows that the article has moved.
+        if url.is_some() && (post.url.is_none() || external_id.is_some()) {
+            post.url.clone_from(&url);
+        }
+        Ok(Some(post))
+    });
+    let (post, viewer) = (post.await?.ok_or_else(post_not_found)?, caller.as_viewer());
+    // A new name sets off no event, so no worker would put it on the card.
+    if post.head.section.is_some() && before.is_some_and(|before| before != post) {
+        api.store.refresh_card(id).await?;
+    }
+    if let Some(external_id) = &external_id {
+        // Last, so that a URL which proves to be another article's leaves this ID free.
+        let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;
+        (bound == id).then_some(()).ok_or_else(taken)?;
+    }
+    let context = api.views(&viewer).post_context(&[&post.head]).await?;
+    Ok((status, Json(context.view(&post, Venue::Link))))
+}
+
+/// The article's post, which need not exist yet, with its URL bound to it.
+async fn bind(
+    api: &Api,
+    caller: &Caller,
+    external_id: Option<&ExternalId>,
+    url: Option<&str>,
+) -> Result<PostId> {
+    let url = url.map(ArticleName::url).transpose()?;
+    let known = match external_id {
+        Some(id) => api.store.post_known_as(id, Read::Strong).await?,
+        None => None,
+    };
+    // The same ID that an import of the article would have.
+    let id = known.or(external_id.map(PostId::for_external));
+    let Some(url) = url else {
+        let detail = "external_id, url: give at least one";
+        return id.ok_or_else(|| Invalid::new("invalid_field", detail).into());
+    };
+    let id = id.unwrap_or_else(|| PostId::for_url(&url));
+    let bound = api.store.bind(&url, id, &caller.stamp).await?;
+    known.is_none_or(|known| known == bound).then_some(bound).ok_or_else(taken)
+}
