@@ -3,6 +3,7 @@
 import argparse
 import bz2
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -20,9 +21,15 @@ def read(files: list[Path]) -> dict[str, Json]:
         with (bz2.open if file.suffix == ".bz2" else open)(
             file, "rt", encoding="utf-8-sig"
         ) as lines:
-            for line in filter(str.strip, lines):
-                comment = json.loads(line)
-                comments[f"t1_{comment['id']}"] = comment
+            for number, line in enumerate(lines, 1):
+                try:
+                    if line.strip():
+                        comment = json.loads(line)
+                        comments[f"t1_{comment['id']}"] = {**comment, "time": time_of(comment)}
+                except (ValueError, KeyError, TypeError) as error:
+                    sys.exit(f"{file}, line {number}: is not a Pushshift comment: {error!r}")
+    if not comments:
+        sys.exit("the files hold no comments")
     return comments
 
 
@@ -50,7 +57,7 @@ def records(comments: dict[str, Json]) -> Iterator[Json]:
     """Each comment's author is named after it, which tells it from all others when it is read."""
     for link, comment in {it["link_id"]: it for it in comments.values()}.items():
         post = {"type": "post", "external_id": link, "author": "reddit"}
-        yield {**post, "created_at": time_of(comment)}
+        yield {**post, "created_at": comment["time"]}
     for name in sorted(comments, key=lambda name: depth_of(name, comments)):
         comment = comments[name]
         parent = comment["parent_id"]
@@ -61,7 +68,7 @@ def records(comments: dict[str, Json]) -> Iterator[Json]:
             "author": name,
             "text": comment["body"],
             "status": "deleted" if comment.get("missing") else "published",
-            "created_at": time_of(comment),
+            "created_at": comment["time"],
         }
 
 
