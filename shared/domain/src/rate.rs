@@ -13,6 +13,8 @@ const MAX_BURST: u32 = 10_000;
 const PER_MINUTE: std::ops::RangeInclusive<f64> = 0.001..=60_000.0;
 /// Longer than any request lives, and than instances' clocks differ.
 const IN_FLIGHT: SignedDuration = SignedDuration::from_mins(1);
+/// Requests at once read their clocks in one order and reach the bucket in another.
+const DISORDER: SignedDuration = SignedDuration::from_millis(500);
 /// Keeps a bucket within one write unit.
 const REMEMBERED_PAYMENTS: usize = 12;
 
@@ -76,10 +78,12 @@ pub struct Rate {
 }
 
 impl Rate {
-    /// Until when a bucket may be refilling and still hold a token at `now`.
+    /// Until when a bucket may be refilling and still hold a token at `now`. A burst's last token
+    /// is there even for a request whose clock is a little behind the first one's.
     pub fn horizon(self, now: Timestamp) -> Timestamp {
         let spare = i32::try_from(self.burst.saturating_sub(1)).unwrap_or(i32::MAX);
-        shifted(now, self.interval.saturating_mul(spare))
+        let spare = self.interval.saturating_mul(spare);
+        shifted(now, spare.saturating_add(DISORDER.min(spare / 2).min(self.interval / 2)))
     }
 }
 

@@ -27,13 +27,13 @@ async fn a_user_gets_ten_comments_and_then_six_a_minute() {
         story.try_with_key(&user, key).await
     };
     for key in 0..10 {
-        accepted.push(id(&at(0, key).await.ok()));
+        accepted.push(id(&at(if key == 0 { 0 } else { 3 }, key).await.ok()));
     }
-    let refused = at(0, 10).await;
-    assert!((5..=15).contains(&seconds_to_wait(&refused)));
+    let refused = at(3, 10).await;
+    assert!((3..=10).contains(&seconds_to_wait(&refused)));
     assert!(refused.refused(429, "rate_limited").contains("10 at once, then 6 a minute"));
-    assert_eq!(story.site.metered(at(0, 10)).await["write_units"], 0.0);
-    assert_eq!(id(&at(0, 0).await.ok()), accepted[0]);
+    assert_eq!(story.site.metered(at(3, 10)).await["write_units"], 0.0);
+    assert_eq!(id(&at(3, 0).await.ok()), accepted[0]);
     story.try_with_key(&story.site.user("b"), 0).await.ok();
 
     at(15, 10).await.ok();

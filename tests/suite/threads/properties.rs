@@ -71,7 +71,8 @@ proptest! {
                 Charge::FirstToken => now,
                 Charge::NextToken => bucket.refill.unwrap().0,
                 refusal => {
-                    prop_assert_eq!(refusal, Charge::Wait(SignedDuration::from_secs(interval - credit)));
+                    let Charge::Wait(wait) = refusal else { panic!("{refusal:?}") };
+                    prop_assert_eq!(wait.as_secs_f64().ceil() as i64, interval - credit);
                     prop_assert!(credit < interval);
                     continue;
                 }
@@ -81,4 +82,16 @@ proptest! {
             bucket.refill = Some((refill_from + rate.interval, rate.interval));
         }
     }
+}
+
+#[test]
+fn a_bursts_last_token_goes_to_a_request_that_read_its_clock_before_the_first_did() {
+    let interval = SignedDuration::from_secs(10);
+    let charge = |burst: u32, taken: i32| {
+        let bucket =
+            Bucket { refill: Some((hour(0) + interval * taken, interval)), ..Bucket::default() };
+        bucket.charge(Rate { burst, interval }, "new", hour(0) - SignedDuration::from_millis(100))
+    };
+    assert_eq!(charge(10, 9), Charge::NextToken);
+    assert!(matches!([charge(10, 10), charge(1, 1)], [Charge::Wait(_), Charge::Wait(_)]));
 }
