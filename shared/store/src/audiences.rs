@@ -16,7 +16,7 @@ use crate::{
     facts::record,
     item::{self, Item},
     keys::{self, Key, Table},
-    listing::user_id,
+    listing::plain_id,
 };
 
 pub(crate) const FOLLOWER: &str = "follower";
@@ -35,7 +35,7 @@ impl AuthorShard {
     }
 
     pub fn authors(self) -> Listing<UserId> {
-        Listing::new(keys::deliveries(self.0), Order::Ascending, user_id).strongly()
+        Listing::new(keys::deliveries(self.0), Order::Ascending, plain_id).strongly()
     }
 }
 
@@ -46,12 +46,12 @@ impl Fact for Delivery {}
 
 impl Listing<UserId> {
     pub fn followers(author: &UserId) -> Self {
-        Self::new(keys::followers(author), Order::Ascending, user_id).strongly()
+        Self::new(keys::followers(author), Order::Ascending, plain_id).strongly()
     }
 
     /// The authors whose outboxes `reader` reads beside the inbox.
     pub fn pulled_by(reader: &UserId) -> Self {
-        Self::new(keys::pull_list(reader), Order::Ascending, user_id)
+        Self::new(keys::pull_list(reader), Order::Ascending, plain_id)
     }
 }
 

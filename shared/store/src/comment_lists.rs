@@ -16,14 +16,14 @@ use teahouse_domain::{
 
 use crate::{
     CircleCounts, CommentCounts, Listing, Merge, Order, Position, PostCounts, Read, Record, Result,
-    Slice, Store, StoreError,
+    Slice, Store,
     counts::{COMMENTS, REPLIES},
     edit::Edit,
     facts::record,
     hot_comments::HotPointer,
-    item::{Item, number_at},
+    item::number_at,
     keys::{self, COMMENT_SHARDS, Key, Partition},
-    listing::timed_id,
+    listing::{plain_id, timed_id},
     thread_rankings::{CHANGES, ThreadRanking},
 };
 
@@ -106,10 +106,7 @@ impl CommentListing {
 
 impl Listing<CircleId> {
     pub fn circles(post: PostId) -> Self {
-        let circle = |position: &Position, _: Item| {
-            position.0.parse().map(Some).map_err(|_| StoreError::Malformed("list entry"))
-        };
-        Self::new(keys::circles(post), Order::Ascending, circle)
+        Self::new(keys::circles(post), Order::Ascending, plain_id)
     }
 }
 

@@ -61,6 +61,7 @@ pub use crate::{
     settlement::{EarnerShard, Lateness},
     tally::{Commit, Transaction},
     thread_rankings::{Engaged, ThreadRanking},
+    ties::Cautions,
     timelines::{Arrival, Placed, Posting},
 };
 

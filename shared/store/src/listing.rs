@@ -105,7 +105,7 @@ pub(crate) fn whole<T: Record>(_: &Position, item: Item) -> Result<Option<T>> {
     item::decode(T::TYPE, item).map(Some)
 }
 
-pub(crate) fn user_id(position: &Position, _: Item) -> Result<Option<UserId>> {
+pub(crate) fn plain_id<T: std::str::FromStr>(position: &Position, _: Item) -> Result<Option<T>> {
     position.0.parse().map(Some).map_err(|_| StoreError::Malformed("list entry"))
 }
 

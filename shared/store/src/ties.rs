@@ -10,7 +10,7 @@ use crate::{
     facts::record,
     item::{Item, decode, tagged},
     keys,
-    listing::user_id,
+    listing::plain_id,
 };
 
 record!(Tie, "tie", |(user, other): (UserId, UserId)| keys::ties(user).key(other));
@@ -35,17 +35,39 @@ impl Listing<UserId> {
 
     /// Those whom `user` mutes or blocks.
     pub fn shunned_by(user: &UserId) -> Self {
-        Self::new(keys::shunned_by(user), Order::Ascending, user_id)
+        Self::new(keys::shunned_by(user), Order::Ascending, plain_id)
+    }
+}
+
+/// Everyone who is, or ever was, muted by a user or across a block from them: ties to others hide
+/// nothing, and need not be read.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cautions {
+    Only(HashSet<UserId>),
+    TooManyToList,
+}
+
+impl Cautions {
+    pub fn nobody() -> Self {
+        Self::Only(HashSet::new())
+    }
+
+    pub fn cover(&self, other: &UserId) -> bool {
+        match self {
+            Self::Only(users) => users.contains(other),
+            Self::TooManyToList => true,
+        }
     }
 }
 
 impl Store {
-    /// Everyone who is, or ever was, muted by `user` or across a block from them: ties to others
-    /// hide nothing, and need not be read. `None` if they are too many.
-    pub async fn cautions(&self, user: &UserId) -> Result<Option<HashSet<UserId>>> {
-        let listing = Listing::new(keys::cautions(user), Order::Ascending, user_id).strongly();
+    pub async fn cautions(&self, user: &UserId) -> Result<Cautions> {
+        let listing = Listing::new(keys::cautions(user), Order::Ascending, plain_id).strongly();
         let slice = self.list(&listing, None, MAX_CAUTIONS).await?;
-        Ok(slice.resume_after.is_none().then(|| slice.values().into_iter().collect()))
+        Ok(match slice.resume_after {
+            None => Cautions::Only(slice.values().into_iter().collect()),
+            Some(_) => Cautions::TooManyToList,
+        })
     }
 
     /// Comes before the tie that it warns of.

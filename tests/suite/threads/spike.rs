@@ -79,6 +79,19 @@ async fn budgets_of_a_signed_in_page_in_round_trips() {
 }
 
 #[tokio::test]
+async fn budgets_of_a_page_of_your_own_comments_in_round_trips() {
+    let story = Story::on(slow_site().await).await;
+    let users = regulars(&story.site, 3).await;
+    for user in &users {
+        story.say(user, json!({ "text": "mine" })).await;
+    }
+    story.site.catch_up().await;
+    let reading = async |n: usize| assert_eq!(users[n].all("/v1/me/comments").await.len(), 1);
+    let trips = round_trips(&story.site, "comment-read", reading).await;
+    within("own comments, round trips", &trips, 1, 3.0);
+}
+
+#[tokio::test]
 async fn only_a_large_list_in_a_rush_is_spread_and_it_stays_exact_under_faults() {
     let site = Site::with(|it| (it.faults, it.full_batches) = (Some(3), TALLY_QUEUES)).await;
     let story = Story::on(site).await;

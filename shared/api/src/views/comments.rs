@@ -8,10 +8,10 @@ use teahouse_domain::{
     account::Account,
     comment::{Comment, CommentBody, CommentHead},
     content::Status,
-    ids::{CircleId, CommentId, PostId, Target, UserId},
+    ids::{CircleId, CommentId, PostId, Target},
     tie::Venue,
 };
-use teahouse_store::{CommentCounts, Read};
+use teahouse_store::{Cautions, CommentCounts, Read};
 use utoipa::ToSchema;
 
 use super::{AuthorView, Html, Recall, Ties, Views, sources::records, users::Profiles};
@@ -106,19 +106,19 @@ impl CommentContext<'_> {
 impl<'a> Views<'a> {
     /// For comments that were asked for by ID. Anyone could read those by signing out.
     pub async fn comment_context(self, heads: &[&CommentHead]) -> Result<CommentContext<'a>> {
-        self.context(heads, |_| false, None).await
+        self.context(heads, &Cautions::nobody(), None).await
     }
 
-    /// One round trip. Ties are read only to the authors who `may_be_hidden`.
+    /// One round trip. Ties are read only to the authors whom `cautions` cover.
     async fn context(
         self,
         heads: &[&CommentHead],
-        may_be_hidden: impl Fn(&UserId) -> bool,
+        cautions: &Cautions,
         recall: Option<Recall<'_>>,
     ) -> Result<CommentContext<'a>> {
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|head| (head.id, head.author.clone())).unzip();
-        let suspects: Vec<_> = authors.iter().filter(|it| may_be_hidden(it)).cloned().collect();
+        let suspects: Vec<_> = authors.iter().filter(|it| cautions.cover(it)).cloned().collect();
         let (counts, liked, accounts, ties) = tokio::try_join!(
             records(self.store, recall.map(|it| (&it.cache.counts, it.counts)), &ids),
             self.liked(ids.iter().copied().map(Target::Comment).collect()),
@@ -154,10 +154,17 @@ impl<'a> Views<'a> {
             return Ok(HashMap::new());
         }
         let (comments, cautions) = tokio::try_join!(self.comments(ids, recall), self.cautions())?;
+        self.present_comments(&comments, &cautions, recall).await
+    }
+
+    async fn present_comments(
+        self,
+        comments: &HashMap<CommentId, Comment>,
+        cautions: &Cautions,
+        recall: Option<Recall<'_>>,
+    ) -> Result<HashMap<CommentId, CommentView>> {
         let heads: Vec<_> = comments.values().map(|comment| &comment.head).collect();
-        let may_be_hidden =
-            |author: &UserId| cautions.as_ref().is_none_or(|it| it.contains(author));
-        let context = self.context(&heads, may_be_hidden, recall).await?;
+        let context = self.context(&heads, cautions, recall).await?;
         let shown = comments.values().filter(|comment| context.shows(comment));
         Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
     }
@@ -167,9 +174,15 @@ impl<'a> Views<'a> {
         self,
         ids: Vec<CommentId>,
     ) -> Result<HashMap<CommentId, CommentView>> {
-        let mut views = self.thread_comments(&ids, None).await?;
-        let post_ids: Vec<_> = views.values().map(|view| view.post_id).collect();
-        let posts = self.published_posts(&post_ids).await?;
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let (comments, cautions) = tokio::try_join!(self.comments(&ids, None), self.cautions())?;
+        let post_ids: Vec<_> = comments.values().map(|comment| comment.head.post_id).collect();
+        let (posts, mut views) = tokio::try_join!(
+            self.published_posts(&post_ids),
+            self.present_comments(&comments, &cautions, None),
+        )?;
         let published: HashSet<_> = posts.iter().map(|post| post.head.id).collect();
         views.retain(|_, view| view.status != Status::Deleted && published.contains(&view.post_id));
         Ok(views)
@@ -178,14 +191,14 @@ impl<'a> Views<'a> {
     /// Those of `ids` whose authors the viewer is spared in a thread.
     pub async fn hidden_among(self, ids: &[CommentId]) -> Result<Vec<CommentId>> {
         let cautions = self.cautions().await?;
-        if cautions.as_ref().is_some_and(HashSet::is_empty) {
+        if cautions == Cautions::nobody() {
             return Ok(Vec::new());
         }
         // Nothing is told of who wrote what is not public.
         let mut comments = self.comments(ids, None).await?;
         comments.retain(|_, comment| comment.content.is_published());
         let mut authors: Vec<_> = comments.values().map(|it| it.head.author.clone()).collect();
-        authors.retain(|author| cautions.as_ref().is_none_or(|it| it.contains(author)));
+        authors.retain(|author| cautions.cover(author));
         let ties = self.ties(&authors).await?;
         let is_hidden = |comment: &Comment| !ties.show(&comment.head.author, Venue::Commons);
         Ok(ids.iter().filter(|id| comments.get(id).is_some_and(is_hidden)).copied().collect())

@@ -16,7 +16,7 @@ use teahouse_domain::{
     markdown,
     tie::{Tie, Venue},
 };
-use teahouse_store::{Read, Store};
+use teahouse_store::{Cautions, Read, Store};
 
 pub use self::{
     comments::{CommentView, comment_not_found},
@@ -77,9 +77,8 @@ impl<'a> Views<'a> {
         Ok(Ties { viewer: self.viewer, by_user })
     }
 
-    /// Those whose ties to the viewer may hide something; `None` if anyone's may.
-    async fn cautions(self) -> Result<Option<HashSet<UserId>>> {
-        let Some(user) = self.viewer.user() else { return Ok(Some(HashSet::new())) };
+    async fn cautions(self) -> Result<Cautions> {
+        let Some(user) = self.viewer.user() else { return Ok(Cautions::nobody()) };
         Ok(self.store.cautions(user).await?)
     }
 
