@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
-use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
+use teahouse_api::{Api, Caller, Result, extract::Body};
 use teahouse_domain::{
-    Invalid,
     controls::{Controls, Degrade},
     hot_comments::CommentWeights,
     rate::{Limit, LimitedAction},
@@ -17,23 +16,11 @@ use utoipa::{
     openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type},
 };
 
+use crate::settings::adjust;
+
 async fn current(api: &Api, caller: &Caller) -> Result<Controls> {
     caller.require(Role::Operator)?;
     Ok(api.store.settings().await?)
-}
-
-async fn adjust(
-    api: &Api,
-    caller: &Caller,
-    change: impl Fn(&mut Controls) -> Result<(), Invalid>,
-) -> Result<Controls> {
-    caller.require(Role::Operator)?;
-    let saved = api.store.revise(api.store.load(&()).await?, &caller.stamp, |controls| {
-        let mut controls = controls.unwrap_or_default();
-        change(&mut controls)?;
-        Ok::<_, Problem>(Some(controls))
-    });
-    Ok(saved.await?.unwrap_or_default())
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -3,8 +3,26 @@
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
-use teahouse_domain::{attachment::AttachmentSettings, roles::Role, timeline::TimelineSettings};
+use teahouse_domain::{
+    Invalid, attachment::AttachmentSettings, roles::Role, timeline::TimelineSettings,
+};
+use teahouse_store::Fact;
 use utoipa::ToSchema;
+
+/// Lets an operator change one record of settings, which starts from its defaults.
+pub async fn adjust<T: Fact<Id = ()> + Default>(
+    api: &Api,
+    caller: &Caller,
+    change: impl Fn(&mut T) -> Result<(), Invalid>,
+) -> Result<T> {
+    caller.require(Role::Operator)?;
+    let saved = api.store.revise(api.store.load(&()).await?, &caller.stamp, |settings| {
+        let mut settings = settings.unwrap_or_default();
+        change(&mut settings)?;
+        Ok::<_, Problem>(Some(settings))
+    });
+    Ok(saved.await?.unwrap_or_default())
+}
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = TimelineSettings)]
@@ -51,18 +69,15 @@ pub async fn put_timeline_settings(
     caller: Caller,
     Body(edit): Body<TimelineEdit>,
 ) -> Result<Json<TimelineView>> {
-    caller.require(Role::Operator)?;
-    let slot = api.store.load::<TimelineSettings>(&()).await?;
-    let saved = api.store.revise(slot, &caller.stamp, |settings| {
-        let mut settings = settings.unwrap_or_default();
+    let set = |settings: &mut TimelineSettings| {
         settings.push_max_followers =
             edit.push_max_followers.unwrap_or(settings.push_max_followers);
         if let Some(days) = edit.inactive_days {
             settings.set_inactive_days(days, caller.stamp.changed_at)?;
         }
-        Ok::<_, Problem>(Some(settings))
-    });
-    Ok(Json(saved.await?.unwrap_or_default().into()))
+        Ok(())
+    };
+    Ok(Json(adjust(&api, &caller, set).await?.into()))
 }
 
 #[derive(Deserialize, ToSchema)]

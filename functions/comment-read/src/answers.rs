@@ -16,7 +16,7 @@ use teahouse_domain::controls::Degrade;
 use teahouse_runtime::ShortCache;
 
 const CACHE_BYTES: usize = 8 << 20;
-/// For headers and the URL.
+/// For an answer's headers.
 const OVERHEAD_BYTES: usize = 1_024;
 /// Without the last part, CloudFront would serve removed text while the origin fails.
 const SHARED_FOR_A_SECOND: &str = "public, max-age=1, stale-if-error=0";

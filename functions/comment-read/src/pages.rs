@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use axum::http::StatusCode;
 use futures::future::{OptionFuture, try_join_all};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
@@ -85,7 +84,7 @@ impl<'a> Paging<'a> {
         let most = MAX_INLINE_EACH.min(MAX_INLINE_IN_ALL / query.limit());
         if replies > most {
             let detail = format!("replies: must be at most {most} with this `limit`");
-            return Err(Problem::bad_request("invalid_query", detail));
+            return Err(Problem::invalid_query(detail));
         }
         Ok(Self { pager, inline: replies })
     }
@@ -205,7 +204,6 @@ impl Place {
         if self.hot == cursor.hot || (cursor.passed == 0 && cursor.after.is_none()) {
             return Ok(self);
         }
-        let detail = "cursor: its hot list has expired; start again from the first page";
-        Err(Problem::new(StatusCode::GONE, "cursor_expired", detail))
+        Err(Problem::cursor_expired())
     }
 }

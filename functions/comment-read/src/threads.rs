@@ -131,20 +131,20 @@ pub async fn find_thread(
     Query(article): Query<ArticleQuery>,
     queries: Queries,
 ) -> Result<Json<Thread>> {
-    let invalid = |detail: String| Problem::bad_request("invalid_query", detail);
     let store = &reader.api.store;
     let finding = match (article.external_id, article.url) {
         (Some(id), None) => {
             Either::Left(async move { store.post_known_as(&id, Read::Eventual).await })
         }
         (None, Some(url)) => {
-            let name = ArticleName::url(&url).map_err(|cause| invalid(cause.detail))?;
+            let name =
+                ArticleName::url(&url).map_err(|cause| Problem::invalid_query(cause.detail))?;
             Either::Right(async move {
                 let binding = store.get::<Binding>(&name, Read::Eventual).await;
                 binding.map(|binding| binding.map(|it| it.post_id))
             })
         }
-        _ => return Err(invalid("external_id, url: give one of the two".to_owned())),
+        _ => return Err(Problem::invalid_query("external_id, url: give one of the two")),
     };
     let not_found = || Problem::not_found("thread_not_found", "no thread is bound to this article");
     let post_id = reader.api.beside_controls(finding.err_into()).await?.1.ok_or_else(not_found)?;

@@ -52,7 +52,7 @@ pub async fn get_viewer_state(
     let ids = comments.split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::parse);
     let ids: Vec<CommentId> = ids
         .collect::<Result<_, Invalid>>()
-        .map_err(|cause| Problem::bad_request("invalid_query", format!("comments: {cause}")))?;
+        .map_err(|cause| Problem::invalid_query(format!("comments: {cause}")))?;
     check_count("comments", ids.len().max(1), MAX_STATE_IDS)?;
     let listing = CommentListing { list: CommentList::Thread(post), order: Order::Descending };
     reader.front(post, &listing.list).await?;

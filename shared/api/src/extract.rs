@@ -101,7 +101,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         extract::Query::try_from_uri(&parts.uri)
             .map(|query| Self(query.0))
-            .map_err(|rejection| Problem::bad_request("invalid_query", rejection.body_text()))
+            .map_err(|rejection| Problem::invalid_query(rejection.body_text()))
     }
 }
 
@@ -110,7 +110,7 @@ pub fn check_count(name: &str, count: usize, most: usize) -> Result<()> {
     if (1..=most).contains(&count) {
         return Ok(());
     }
-    Err(Problem::bad_request("invalid_query", format!("{name}: must be between 1 and {most}")))
+    Err(Problem::invalid_query(format!("{name}: must be between 1 and {most}")))
 }
 
 /// A JSON object, whatever `Content-Type` says.

@@ -74,6 +74,15 @@ impl Problem {
         Self::not_found("route_not_found", "no route has this method and path")
     }
 
+    pub fn invalid_query(detail: impl Into<String>) -> Self {
+        Self::bad_request("invalid_query", detail)
+    }
+
+    pub fn cursor_expired() -> Self {
+        let detail = "cursor: its hot list has expired; start again from the first page";
+        Self::new(StatusCode::GONE, "cursor_expired", detail)
+    }
+
     pub fn too_large() -> Self {
         let detail = format!("body: is larger than {} bytes", crate::MAX_BODY_BYTES);
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail)

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
@@ -100,7 +99,6 @@ impl Request {
         if is_kept && is_fresh {
             return Ok((Place { read_at: self.now, ..place.clone() }, snapshot));
         }
-        let detail = "cursor: its hot list has expired; start again from the first page";
-        Err(Problem::new(StatusCode::GONE, "cursor_expired", detail))
+        Err(Problem::cursor_expired())
     }
 }

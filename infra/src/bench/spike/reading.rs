@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use jiff::SignedDuration;
 use reqwest::Method;
+use teahouse_domain::ranking::TICK;
 
 use super::{
     calls::{Stopwatch, list_at},
@@ -10,7 +11,6 @@ use super::{
     story::Story,
 };
 
-const TICK: SignedDuration = SignedDuration::from_mins(5);
 const CACHES_EXPIRE: SignedDuration = SignedDuration::from_secs(4);
 
 /// Median milliseconds of an anonymous first page.
