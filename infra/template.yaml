@@ -11,6 +11,17 @@ Parameters:
     NoEcho: true
     MinLength: 32
     Description: Signs HS256 tokens and cursors. Whoever has it can act as any user in any role.
+  PreviousJwtSecret:
+    Type: String
+    NoEcho: true
+    Default: ""
+    AllowedPattern: ^(.{32,})?$
+    Description: While JwtSecret is being rotated, the one before it, whose tokens and cursors are still accepted.
+  AlertEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: ^([^@\s]+@[^@\s]+)?$
+    Description: The address that gets every alarm, once it has confirmed the subscription.
   TimeZone:
     Type: String
     AllowedPattern: ^[A-Za-z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+)*$
@@ -27,12 +38,12 @@ Parameters:
   JwtAudience:
     Type: String
     Default: ""
-    Description: The `aud` of those tokens. Required with JwksUrl.
+    Description: The `aud` of those tokens, or several with commas between them. Required with JwksUrl.
   JwtRolesClaim:
     Type: String
     Default: roles
     MinLength: 1
-    Description: The claim of those tokens that lists the roles, such as cognito:groups.
+    Description: The claim of those tokens that lists the roles, such as cognito:groups or app_metadata.roles.
   ConsoleClientId:
     Type: String
     Default: ""
@@ -86,9 +97,22 @@ Parameters:
     Default: 12000
     MinValue: 12000
     Description: The same for reads. It counts only with WarmWriteUnits.
+  # 2 is the fewest that Lambda allows. A new account may have a quota of only 10 instances.
+  WorkersPerQueue:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+    Description: The most instances that work on each queue at once, apart from counting and settling.
+  TallyWorkers:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 64
+    Description: The same for each of the three queues of counting. On one busy post, more than 4 mostly cancel each other.
   SettlementWorkers:
     Type: Number
-    Default: 8
+    Default: 2
     MinValue: 2
     MaxValue: 256
     Description: The most instances that settle points at once. They share the views table's quota with live requests.
@@ -123,11 +147,6 @@ Parameters:
     Default: 30
     AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
     Description: How long function and access logs are kept.
-  Architecture:
-    Type: String
-    Default: arm64
-    AllowedValues: [arm64, x86_64]
-    Description: The functions' processor. Build and deploy with the same value.
 
 Rules:
   KeySetNeedsIssuerAndAudience:
@@ -157,6 +176,8 @@ Rules:
 Conditions:
   ReservesConcurrency: !Not [!Equals [!Ref CommentConcurrency, "0"]]
   WarmsTables: !Not [!Equals [!Ref WarmWriteUnits, "0"]]
+  IsRotating: !Not [!Equals [!Ref PreviousJwtSecret, ""]]
+  HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
   HasCdn: !Not [!Equals [!Ref CdnSecret, ""]]
   LimitsClients: !Not [!Equals [!Ref ClientRequestsPerMinute, "0"]]
   HasAlarms: !Equals [!Ref Alarms, "true"]
@@ -169,7 +190,8 @@ Globals:
   Function:
     Runtime: provided.al2023
     Handler: bootstrap
-    Architectures: [!Ref Architecture]
+    # Not a parameter: `sam build` cannot see a stack's values, and would build for the wrong processor.
+    Architectures: [x86_64]
     MemorySize: 256
     Timeout: 10
     LoggingConfig:
@@ -189,7 +211,7 @@ Resources:
   # Accounts, settings, sections, posts, ties between users, and visits.
   FactsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -227,7 +249,7 @@ Resources:
   # Comments, likes, readings and reported actions, apart so that a spike cannot hold up posts.
   ReactionsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -283,7 +305,7 @@ Resources:
   # Derived rows: counts, lists, timelines, hot lists and points.
   ViewsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -323,7 +345,7 @@ Resources:
   # Derived rows of comments and likes.
   ReactionViewsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -414,6 +436,30 @@ Resources:
         Format: >-
           {"request_id":"$context.requestId","time":"$context.requestTime","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
 
+  # Here and not in the functions' variables, which anyone who may list functions can read.
+  SigningSecret:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      SecretString: !Ref JwtSecret
+
+  PreviousSigningSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: IsRotating
+    Properties:
+      SecretString: !Ref PreviousJwtSecret
+
+  ReadSecrets:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["secretsmanager:GetSecretValue"]
+            Resource:
+              - !Ref SigningSecret
+              - !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+
   # Any signed-in request may be its user's first of the day.
   RecordVisits:
     Type: AWS::IAM::ManagedPolicy
@@ -457,7 +503,8 @@ Resources:
       Role: !GetAtt PostPublishRole.Arn
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -487,7 +534,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -505,6 +552,12 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["card#*"]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["copies#*"]
 
   CommentSubmitFunction:
     Type: AWS::Serverless::Function
@@ -517,7 +570,8 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -541,7 +595,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -566,6 +620,12 @@ Resources:
                   - !GetAtt ReactionsTable.Arn
                   - !GetAtt ViewsTable.Arn
                   - !GetAtt ReactionViewsTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:DeleteItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["copies#*"]
 
   SocialFunction:
     Type: AWS::Serverless::Function
@@ -577,7 +637,8 @@ Resources:
       Role: !GetAtt SocialRole.Arn
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -692,7 +753,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -731,7 +792,8 @@ Resources:
       Role: !GetAtt FeedReadRole.Arn
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -770,7 +832,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -804,7 +866,8 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -846,7 +909,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -889,31 +952,37 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
           JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
           WEBHOOK_QUEUE_URL: !Ref WebhookQueue
-          # Each one's URL, and the name of the queue that it serves: two URLs would near the 4 KB of variables.
-          DEAD_LETTER_QUEUES: !Sub >-
-            ${PostScreenDeadLetters},${PostScreenQueue.QueueName}
-            ${CommentScreenDeadLetters},${CommentScreenQueue.QueueName}
-            ${FanOutDeadLetters},${FanOutQueue.QueueName}
-            ${TallyDeadLetters},${TallyQueue.QueueName}
-            ${ReactionTallyDeadLetters},${ReactionTallyQueue.QueueName}
-            ${ReadingTallyDeadLetters},${ReadingTallyQueue.QueueName}
-            ${RankingDeadLetters},${RankingQueue.QueueName}
-            ${ThreadRankingDeadLetters},${ThreadRankingQueue.QueueName}
-            ${PointsDeadLetters},${PointsQueue.QueueName}
-            ${WebhookDeadLetters},${WebhookQueue.QueueName}
-            ${ErasureDeadLetters},${ErasureQueue.QueueName}
-          EMBED_DEAD_LETTER_QUEUES: !If
+          STREAM_DEAD_LETTERS_URL: !Ref StreamDeadLetters
+          FAILED_STREAM_BATCHES: !Ref FailedStreamBatches
+          EVENT_RELAY_FUNCTION: !Ref EventRelayFunction
+          HAS_ALERT_EMAIL: !If [HasAlertEmail, "true", !Ref AWS::NoValue]
+          # A dead-letter queue's URL, the name of the queue that it serves, and that queue's workers.
+          # Two URLs would near the 4 KB of variables.
+          WORK_QUEUES: !Sub >-
+            ${PostScreenDeadLetters},${PostScreenQueue.QueueName},${WorkersPerQueue}
+            ${CommentScreenDeadLetters},${CommentScreenQueue.QueueName},${WorkersPerQueue}
+            ${FanOutDeadLetters},${FanOutQueue.QueueName},${WorkersPerQueue}
+            ${TallyDeadLetters},${TallyQueue.QueueName},${TallyWorkers}
+            ${ReactionTallyDeadLetters},${ReactionTallyQueue.QueueName},${TallyWorkers}
+            ${ReadingTallyDeadLetters},${ReadingTallyQueue.QueueName},${TallyWorkers}
+            ${RankingDeadLetters},${RankingQueue.QueueName},${WorkersPerQueue}
+            ${ThreadRankingDeadLetters},${ThreadRankingQueue.QueueName},${WorkersPerQueue}
+            ${PointsDeadLetters},${PointsQueue.QueueName},${SettlementWorkers}
+            ${WebhookDeadLetters},${WebhookQueue.QueueName},${WorkersPerQueue}
+            ${ErasureDeadLetters},${ErasureQueue.QueueName},${WorkersPerQueue}
+          EMBED_WORK_QUEUES: !If
             - HasEmbeddings
             - !Sub >-
-              ${EmbedDeadLetters},${EmbedQueue.QueueName}
-              ${SecondLookDeadLetters},${SecondLookQueue.QueueName}
+              ${EmbedDeadLetters},${EmbedQueue.QueueName},${WorkersPerQueue}
+              ${SecondLookDeadLetters},${SecondLookQueue.QueueName},${WorkersPerQueue}
             - !Ref AWS::NoValue
       Events:
         PutSection:
@@ -1000,6 +1069,9 @@ Resources:
         Redrive:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/dead-letters/redrive" }
+        Deployment:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/deployment" }
         Health:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/healthz" }
@@ -1032,7 +1104,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1070,6 +1142,7 @@ Resources:
                   - !GetAtt PointsDeadLetters.Arn
                   - !GetAtt WebhookDeadLetters.Arn
                   - !GetAtt ErasureDeadLetters.Arn
+                  - !GetAtt StreamDeadLetters.Arn
                   - !If [HasEmbeddings, !GetAtt EmbedDeadLetters.Arn, !Ref AWS::NoValue]
                   - !If [HasEmbeddings, !GetAtt SecondLookDeadLetters.Arn, !Ref AWS::NoValue]
               - Effect: Allow
@@ -1088,6 +1161,16 @@ Resources:
                   - !GetAtt ErasureQueue.Arn
                   - !If [HasEmbeddings, !GetAtt EmbedQueue.Arn, !Ref AWS::NoValue]
                   - !If [HasEmbeddings, !GetAtt SecondLookQueue.Arn, !Ref AWS::NoValue]
+              - Effect: Allow
+                Action: ["s3:GetObject"]
+                Resource: [!Sub "${FailedStreamBatches.Arn}/*"]
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: [!GetAtt EventRelayFunction.Arn]
+              # This action has no resource of its own.
+              - Effect: Allow
+                Action: ["lambda:GetAccountSettings"]
+                Resource: ["*"]
 
   # Apart from admin: SAM gives each route a statement in its function's policy, which holds 20 KB.
   TuneFunction:
@@ -1102,7 +1185,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1171,7 +1255,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1203,7 +1287,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1284,6 +1369,9 @@ Resources:
         Item:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/moderation/items/{id}" }
+        Restore:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/moderation/items/{id}/restore" }
         Decide:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/moderation/decisions" }
@@ -1328,7 +1416,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1357,11 +1445,17 @@ Resources:
                 - HasEmbeddings
                 - { Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt EmbedQueue.Arn] }
                 - !Ref AWS::NoValue
+              - Effect: Allow
+                Action: ["dynamodb:DeleteItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["copies#*"]
 
   # Word lists and uploaded models.
   ModerationBucket:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
 
   ImportFunction:
@@ -1375,7 +1469,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1393,7 +1488,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1420,7 +1515,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET: !Ref JwtSecret
+          JWT_SECRET_ARN: !Ref SigningSecret
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1450,7 +1546,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1515,12 +1611,45 @@ Resources:
   # Unlike a queue, a bucket gets the failed records themselves, which outlive the stream there.
   FailedStreamBatches:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       LifecycleConfiguration:
         Rules:
           - { Status: Enabled, ExpirationInDays: 14 }
+      # Through EventBridge, because a direct notification begins with a test message.
+      NotificationConfiguration:
+        EventBridgeConfiguration: { EventBridgeEnabled: true }
+
+  # One message for each failed batch, so that it is counted, alarmed and redriven like any dead letter.
+  StreamDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  FailedStreamBatchRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventPattern:
+        source: [aws.s3]
+        detail-type: [Object Created]
+        detail:
+          bucket: { name: [!Ref FailedStreamBatches] }
+      Targets:
+        - { Id: queue, Arn: !GetAtt StreamDeadLetters.Arn }
+
+  StreamDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref StreamDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt StreamDeadLetters.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt FailedStreamBatchRule.Arn }
 
   EventRelayFunction:
     Type: AWS::Serverless::Function
@@ -1626,14 +1755,14 @@ Resources:
             Queue: !GetAtt PostScreenQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 10 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
         Comments:
           Type: SQS
           Properties:
             Queue: !GetAtt CommentScreenQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 50 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   ScreenRole:
     Type: AWS::IAM::Role
@@ -1703,14 +1832,28 @@ Resources:
   PostScreenQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref PostScreenQueue, !Ref PostScreenDeadLetters]
+      Queues: [!Ref PostScreenQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt PostScreenQueue.Arn, !GetAtt PostScreenDeadLetters.Arn]
+            Resource: !GetAtt PostScreenQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt PostScreenRule.Arn }
+
+  PostScreenDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref PostScreenDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt PostScreenDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt PostScreenRule.Arn }
 
@@ -1740,14 +1883,28 @@ Resources:
   CommentScreenQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref CommentScreenQueue, !Ref CommentScreenDeadLetters]
+      Queues: [!Ref CommentScreenQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt CommentScreenQueue.Arn, !GetAtt CommentScreenDeadLetters.Arn]
+            Resource: !GetAtt CommentScreenQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt CommentScreenRule.Arn }
+
+  CommentScreenDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref CommentScreenDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt CommentScreenDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt CommentScreenRule.Arn }
 
@@ -1772,7 +1929,7 @@ Resources:
             Queue: !GetAtt FanOutQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 10 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   FanOutRole:
     Type: AWS::IAM::Role
@@ -1833,14 +1990,28 @@ Resources:
   FanOutQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref FanOutQueue, !Ref FanOutDeadLetters]
+      Queues: [!Ref FanOutQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt FanOutQueue.Arn, !GetAtt FanOutDeadLetters.Arn]
+            Resource: !GetAtt FanOutQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt FanOutRule.Arn }
+
+  FanOutDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref FanOutDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt FanOutDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt FanOutRule.Arn }
 
@@ -1864,7 +2035,7 @@ Resources:
             BatchSize: 100
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 4 }
+            ScalingConfig: { MaximumConcurrency: !Ref TallyWorkers }
         Reactions:
           Type: SQS
           Properties:
@@ -1873,7 +2044,7 @@ Resources:
             BatchSize: 96
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 4 }
+            ScalingConfig: { MaximumConcurrency: !Ref TallyWorkers }
         Readings:
           Type: SQS
           Properties:
@@ -1881,7 +2052,7 @@ Resources:
             BatchSize: 100
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 4 }
+            ScalingConfig: { MaximumConcurrency: !Ref TallyWorkers }
 
   TallyRole:
     Type: AWS::IAM::Role
@@ -1950,14 +2121,28 @@ Resources:
   TallyQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref TallyQueue, !Ref TallyDeadLetters]
+      Queues: [!Ref TallyQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt TallyQueue.Arn, !GetAtt TallyDeadLetters.Arn]
+            Resource: !GetAtt TallyQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt TallyRule.Arn }
+
+  TallyDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref TallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt TallyDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt TallyRule.Arn }
 
@@ -1987,14 +2172,28 @@ Resources:
   ReactionTallyQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref ReactionTallyQueue, !Ref ReactionTallyDeadLetters]
+      Queues: [!Ref ReactionTallyQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt ReactionTallyQueue.Arn, !GetAtt ReactionTallyDeadLetters.Arn]
+            Resource: !GetAtt ReactionTallyQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
+
+  ReactionTallyDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref ReactionTallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt ReactionTallyDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
 
@@ -2025,14 +2224,28 @@ Resources:
   ReadingTallyQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref ReadingTallyQueue, !Ref ReadingTallyDeadLetters]
+      Queues: [!Ref ReadingTallyQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt ReadingTallyQueue.Arn, !GetAtt ReadingTallyDeadLetters.Arn]
+            Resource: !GetAtt ReadingTallyQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt ReadingTallyRule.Arn }
+
+  ReadingTallyDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref ReadingTallyDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt ReadingTallyDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ReadingTallyRule.Arn }
 
@@ -2062,7 +2275,7 @@ Resources:
             BatchSize: 32
             MaximumBatchingWindowInSeconds: 2
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 10 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
         # Apart and with no window, because each of these items is waiting to be published.
         SecondLooks:
           Type: SQS
@@ -2070,7 +2283,7 @@ Resources:
             Queue: !GetAtt SecondLookQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 20 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   EmbedRole:
     Type: AWS::IAM::Role
@@ -2100,7 +2313,7 @@ Resources:
                 Resource: [!GetAtt ReactionViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["vectors#*", "interests#*", "comment#*"]
+                    dynamodb:LeadingKeys: ["vectors#*", "sketch#*", "interests#*", "comment#*"]
               - Effect: Allow
                 Action: ["s3:GetObject"]
                 Resource: [!Sub "${ModerationBucket.Arn}/*"]
@@ -2125,7 +2338,7 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [comment.published, comment.edited, comment.removed, like.added, like.removed]
+        detail-type: [comment.published, comment.edited, comment.removed, post.removed, like.added, like.removed]
       Targets:
         - Id: queue
           Arn: !GetAtt EmbedQueue.Arn
@@ -2135,14 +2348,29 @@ Resources:
     Type: AWS::SQS::QueuePolicy
     Condition: HasEmbeddings
     Properties:
-      Queues: [!Ref EmbedQueue, !Ref EmbedDeadLetters]
+      Queues: [!Ref EmbedQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt EmbedQueue.Arn, !GetAtt EmbedDeadLetters.Arn]
+            Resource: !GetAtt EmbedQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt EmbedRule.Arn }
+
+  EmbedDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Condition: HasEmbeddings
+    Properties:
+      Queues: [!Ref EmbedDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt EmbedDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt EmbedRule.Arn }
 
@@ -2180,7 +2408,7 @@ Resources:
             Queue: !GetAtt ErasureQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 4 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   EraseRole:
     Type: AWS::IAM::Role
@@ -2250,14 +2478,28 @@ Resources:
   ErasureQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref ErasureQueue, !Ref ErasureDeadLetters]
+      Queues: [!Ref ErasureQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt ErasureQueue.Arn, !GetAtt ErasureDeadLetters.Arn]
+            Resource: !GetAtt ErasureQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt ErasureRule.Arn }
+
+  ErasureDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref ErasureDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt ErasureDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ErasureRule.Arn }
 
@@ -2280,7 +2522,7 @@ Resources:
             Queue: !GetAtt WebhookQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 10 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   WebhookRole:
     Type: AWS::IAM::Role
@@ -2336,20 +2578,40 @@ Resources:
   WebhookQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref WebhookQueue, !Ref WebhookDeadLetters]
+      Queues: [!Ref WebhookQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt WebhookQueue.Arn, !GetAtt WebhookDeadLetters.Arn]
+            Resource: !GetAtt WebhookQueue.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt WebhookRule.Arn }
           - Effect: Allow
             Principal: { Service: sns.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt WebhookQueue.Arn, !GetAtt WebhookDeadLetters.Arn]
+            Resource: !GetAtt WebhookQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !Ref UrgentTopic }
+
+  WebhookDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref WebhookDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt WebhookDeadLetters.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt WebhookRule.Arn }
+          - Effect: Allow
+            Principal: { Service: sns.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt WebhookDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !Ref UrgentTopic }
 
@@ -2386,14 +2648,14 @@ Resources:
             Queue: !GetAtt RankingQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 8 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
         Threads:
           Type: SQS
           Properties:
             Queue: !GetAtt ThreadRankingQueue.Arn
             BatchSize: 4
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 8 }
+            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
   ScoreAggregateRole:
     Type: AWS::IAM::Role
@@ -2467,14 +2729,28 @@ Resources:
   RankingQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref RankingQueue, !Ref RankingDeadLetters]
+      Queues: [!Ref RankingQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt RankingQueue.Arn, !GetAtt RankingDeadLetters.Arn]
+            Resource: !GetAtt RankingQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt RankingRule.Arn }
+
+  RankingDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref RankingDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt RankingDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt RankingRule.Arn }
 
@@ -2562,7 +2838,7 @@ Resources:
 
   LedgerBucket:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
 
   PointsQueue:
@@ -2591,14 +2867,28 @@ Resources:
   PointsQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref PointsQueue, !Ref PointsDeadLetters]
+      Queues: [!Ref PointsQueue]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: { Service: events.amazonaws.com }
             Action: "sqs:SendMessage"
-            Resource: [!GetAtt PointsQueue.Arn, !GetAtt PointsDeadLetters.Arn]
+            Resource: !GetAtt PointsQueue.Arn
+            Condition:
+              ArnEquals: { "aws:SourceArn": !GetAtt PointsRule.Arn }
+
+  PointsDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref PointsDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: "sqs:SendMessage"
+            Resource: !GetAtt PointsDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt PointsRule.Arn }
 
@@ -2689,6 +2979,14 @@ Resources:
 
   UrgentTopic:
     Type: AWS::SNS::Topic
+
+  AlertSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlertEmail
+    Properties:
+      TopicArn: !Ref UrgentTopic
+      Protocol: email
+      Endpoint: !Ref AlertEmail
 
   RoutineTopic:
     Type: AWS::SNS::Topic
@@ -2978,6 +3276,22 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  StreamDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: The relay gave up on some changes, which take no effect until they are redriven.
+      AlarmActions: [!Ref UrgentTopic]
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt StreamDeadLetters.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   # Two hours hold at least one check, so a lack of data means that the check itself has stopped.
   SelfCheckAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -3199,6 +3513,20 @@ Resources:
           QueryStringsConfig: { QueryStringBehavior: all }
           HeadersConfig: { HeaderBehavior: whitelist, Headers: [Authorization, Origin] }
 
+  # While cookies are forwarded, CloudFront merges no simultaneous requests. The token, the origin
+  # and the query reach the API because they are in the cache key.
+  CdnOriginRequestPolicy:
+    Type: AWS::CloudFront::OriginRequestPolicy
+    Condition: HasCdn
+    Properties:
+      OriginRequestPolicyConfig:
+        Name: !Sub "${AWS::StackName}-${AWS::Region}"
+        CookiesConfig: { CookieBehavior: none }
+        QueryStringsConfig: { QueryStringBehavior: all }
+        HeadersConfig:
+          HeaderBehavior: whitelist
+          Headers: [Content-Type, Idempotency-Key, Traceparent, Access-Control-Request-Method, Access-Control-Request-Headers]
+
   Cdn:
     Type: AWS::CloudFront::Distribution
     Condition: HasCdn
@@ -3218,8 +3546,7 @@ Resources:
           AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
           Compress: true
           CachePolicyId: !Ref CdnCachePolicy
-          # AWS's own AllViewerExceptHostHeader.
-          OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+          OriginRequestPolicyId: !Ref CdnOriginRequestPolicy
         # Otherwise CloudFront keeps an error for ten seconds, most of them whatever they say.
         CustomErrorResponses:
           - { ErrorCode: 400, ErrorCachingMinTTL: 0 }

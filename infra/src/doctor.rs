@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use teahouse_api::auth::sign;
 use teahouse_domain::{roles::Role, time::shifted};
@@ -70,10 +71,48 @@ pub async fn run(options: Options) -> Result<()> {
     let erasure = step("The made-up users' erasure has begun", "admin", visit.erase()).await;
     let letters =
         step("No dead letters wait", "`teahouse redrive --dry-run`", visit.dead_letters()).await;
-    flows.and(erasure).and(letters)
+    let account = step("The account's quota is read", "admin", visit.deployment()).await;
+    for advice in account.iter().flat_map(Deployment::advice) {
+        output::print(format!("note   {advice}\n"))?;
+    }
+    flows.and(erasure).and(letters).and(account.map(drop))
+}
+
+#[derive(Deserialize)]
+struct Deployment {
+    concurrency_quota: u32,
+    worker_instances: u32,
+    has_alert_email: bool,
+}
+
+impl Deployment {
+    fn advice(&self) -> Vec<String> {
+        let Self { concurrency_quota, worker_instances, .. } = self;
+        let mut advice = Vec::new();
+        // Requests need about as many instances as the workers that follow them up.
+        if *concurrency_quota < 2 * worker_instances {
+            advice.push(format!(
+                "This account may run {concurrency_quota} Lambda instances at once, and the workers can take {worker_instances}. \
+                 That serves a quiet site, but under load requests will be throttled. \
+                 Ask for more \"Concurrent executions\" in Service Quotas."
+            ));
+        }
+        if !self.has_alert_email {
+            advice.push(
+                "AlertEmail is not set, so alarms reach only a webhook that asks for them."
+                    .to_owned(),
+            );
+        }
+        advice
+    }
 }
 
 impl Visit {
+    async fn deployment(&self) -> Result<Deployment> {
+        let answer = self.operator.json(Method::GET, &["v1", "admin", "deployment"], None).await?;
+        Ok(Deployment::deserialize(answer)?)
+    }
+
     /// Until the answer to `path` has `wanted` at `pointer`.
     async fn until(
         &self,

@@ -5,7 +5,7 @@
 /CodeUri:/ { sub(/\.\./, binary) }
 
 # It leaves a number parameter as text, and then fails on it.
-{ sub(/!Ref SettlementWorkers/, 8) }
+{ sub(/!Ref (WorkersPerQueue|TallyWorkers|SettlementWorkers)/, 2) }
 
 # On AWS these actions include their batch forms.
 { gsub(/"sqs:(Send|Delete)Message/, "&*") }

@@ -78,10 +78,11 @@ async fn the_spike_benchmark_checks_its_counts_and_fails_over_a_budget() {
         "{errors}"
     );
     // The one batch of likes on 20 comments also has to make each author's notification.
+    // One unit of each like is its rate limit's.
     let errors = errors.replace("A like on one of 20 comments, write units", "");
     assert!(
         !errors.contains("units")
-            && figure(&report, "A like on one of 20 comments, write", 1) < 6.3,
+            && figure(&report, "A like on one of 20 comments, write", 1) < 6.3 + 1.0,
         "{errors}"
     );
 }
@@ -142,7 +143,16 @@ async fn the_bill_adds_up_and_follows_the_workload() {
         10.0,
         "{few}{many}"
     );
-    let parts = ["Requests", "Function time", "Logs", "Keeping", "Polling", "Metrics", "Alarms"];
+    let parts = [
+        "Requests",
+        "Function time",
+        "Logs",
+        "Keeping",
+        "Polling",
+        "Metrics",
+        "The secret",
+        "Alarms",
+    ];
     for column in [1, 2] {
         let sum: f64 = parts.iter().map(|part| figure(&few, part, column)).sum();
         assert!((sum - figure(&few, "Total", column)).abs() < 0.04, "{few}");

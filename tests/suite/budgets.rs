@@ -85,6 +85,18 @@ async fn accepting_a_write() {
     within("reply, round trips", &round_trips(&site, "comment-submit", replying).await, 1, 3.0);
     let liking = async |n: usize| drop(users[n].put(&like).await.ok());
     within("like, round trips", &round_trips(&site, "social", liking).await, 1, 3.0);
+    let liking_post = async |n: usize| users[n].like(&post).await;
+    within("like on a post, round trips", &round_trips(&site, "social", liking_post).await, 1, 3.0);
+    let following = async |n: usize| users[n].follow("author").await;
+    within("follow, round trips", &round_trips(&site, "social", following).await, 1, 3.0);
+}
+
+/// `docs/scale.md` reckons one post's ceilings from how many transactions a full batch takes.
+#[track_caller]
+fn assert_transactions_per_batch(meter: &Value, events: usize, transactions: usize) {
+    // Each one writes the post's counter once, for two units.
+    let counter_writes = meter["write_units_by_kind"]["ViewsTable post"].as_f64().unwrap() / 2.0;
+    assert_eq!(counter_writes, (events * transactions).div_ceil(96) as f64);
 }
 
 #[tokio::test]
@@ -99,11 +111,13 @@ async fn a_spike_on_one_post() {
     let likes = site.metered(everyone().for_each_concurrent(8, |user| user.like(post))).await;
     within("like, write units", &likes["write_units"], CROWD, 6.0);
     within("like, hottest key", &likes["hottest_key_write_units"], CROWD, 0.1);
+    assert_transactions_per_batch(&likes, CROWD, 1);
 
     let commenting =
         everyone().for_each_concurrent(8, async |user| drop(user.comment(post, None, "t").await));
     let comments = site.metered(commenting).await;
     within("comment, write units", &comments["write_units"], CROWD, 12.0);
+    assert_transactions_per_batch(&comments, CROWD, 2);
 
     let parents = crate::support::ids(
         &site.anonymous.all(&format!("/v1/posts/{post}/comments?limit=100")).await,
@@ -112,7 +126,9 @@ async fn a_spike_on_one_post() {
     let replying = replying.for_each_concurrent(8, async |(user, parent)| {
         drop(user.comment(post, Some(parent), "t").await)
     });
-    within("reply, write units", &site.metered(replying).await["write_units"], CROWD, 18.0);
+    let replies = site.metered(replying).await;
+    within("reply, write units", &replies["write_units"], CROWD, 18.0);
+    assert_transactions_per_batch(&replies, CROWD, 4);
     let counted = site.anonymous.read_post(post).await;
     assert_eq!(
         (&counted["like_count"], &counted["comment_count"]),

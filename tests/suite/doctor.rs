@@ -12,7 +12,8 @@ async fn the_doctor_passes_a_site_that_reviews_everything_and_leaves_no_text() {
     let site = Site::with(|_| {}).await;
     site.operator().put_json("/v1/admin/moderation/policy", json!({ "review": "all" })).await.ok();
     let (passed, report) = doctor(&site, &[]).await;
-    assert!(passed && report.matches("ok   ").count() == 8, "{report}");
+    assert!(passed && report.matches("ok   ").count() == 9, "{report}");
+    assert!(!report.contains("Lambda instances"), "{report}");
     site.drain().await;
     assert!(!format!("{:?}", site.rows().await).contains("kettle"));
 }
@@ -29,6 +30,18 @@ async fn the_doctor_names_a_wrong_secret_and_a_stalled_worker() {
     assert!(
         report.contains("has 0 at /follower_count")
             && report.contains("ok     The made-up users' erasure"),
+        "{report}"
+    );
+}
+
+#[tokio::test]
+async fn the_doctor_says_that_a_new_accounts_quota_is_small_and_that_nobody_gets_alarms() {
+    let site = Site::with(|options| options.concurrency_quota = Some(10)).await;
+    let (passed, report) = doctor(&site, &[]).await;
+    // The local stack has four workers on each of its eleven queues, and two for the streams.
+    let quota = "may run 10 Lambda instances at once, and the workers can take 46";
+    assert!(
+        passed && report.contains(quota) && report.contains("AlertEmail is not set"),
         "{report}"
     );
 }

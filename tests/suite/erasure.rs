@@ -44,7 +44,8 @@ async fn live(site: &Site) -> Life {
     leaver.put("/v1/blocks/blocked").await.ok();
     site.user("wary").put("/v1/blocks/leaver").await.ok();
     site.import([json!({ "type": "post", "external_id": TRACE, "author": "leaver", "text": TRACE,
-                         "url": format!("https://example.com/{TRACE}"), "created_at": "2020-01-01T00:00:00Z" })]).await;
+        "created_at": "2020-01-01T00:00:00Z" })])
+        .await;
     site.drain().await;
 
     decide(site, &rejected, 1).await;
@@ -107,10 +108,7 @@ async fn assert_hidden(site: &Site, life: &Life) {
         ids(&friend.all(&format!("/v1/comments/{}/replies", life.comment)).await),
         [life.answer.as_str()]
     );
-    assert_eq!(
-        texts(&site.anonymous.all(&format!("/v1/posts/{post}/comments")).await),
-        ["under theirs"]
-    );
+    site.anonymous.get(&format!("/v1/posts/{post}/comments")).await.refused(404, "post_not_found");
 }
 
 #[tokio::test]
@@ -166,10 +164,7 @@ async fn an_account_is_hidden_at_once_and_then_found_in_no_table() {
         );
         let friend = site.anonymous.get("/v1/users/friend").await.ok();
         assert_eq!([&friend["follower_count"], &friend["following_count"]], [0, 0]);
-        assert_eq!(
-            site.anonymous.get(&format!("/v1/posts/{}/thread", life.post)).await.ok()["post"],
-            Value::Null
-        );
+
         assert!(
             site.operator().get("/v1/admin/users/leaver/erasure").await.ok()["erased_at"]
                 .is_string()

@@ -118,7 +118,7 @@ proptest! {
     fn no_markdown_renders_a_script(parts in vec(prop::sample::select(&[
         "<script>", "</script>", "[a](", "![a](", "javascript:x", ")", "<", ">", "\n\n", "`", "\"", " onload=x ", "**", "<svg",
     ][..]), 0..14)) {
-        let html = markdown::render(&parts.concat());
+        let html = markdown::render(&parts.concat(), &Default::default());
         for dangerous in ["<script", "<svg", "=\"javascript:", "\" onload"] {
             let in_tag = html.split('<').skip(1).any(|rest| format!("<{}", rest.split('>').next().unwrap()).contains(dangerous));
             prop_assert!(!in_tag, "{html}");

@@ -11,11 +11,11 @@ pub fn template() -> Value {
 }
 
 pub fn template_with(parameters: &[(&str, &str)]) -> Value {
-    let parameters = [&[("JwtSecret", "s"), ("TimeZone", "UTC")], parameters].concat();
+    let parameters = [parameters, &[("JwtSecret", "s"), ("TimeZone", "UTC")]].concat();
     teahouse::local::template::resolve(&parameters, str::to_owned).unwrap()
 }
 
-fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
+pub fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
     let found: Vec<_> = template["Resources"]
         .as_object()
         .unwrap()
@@ -27,7 +27,7 @@ fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
 }
 
 /// Each trigger of a kind, with its function.
-fn triggers<'a>(template: &'a Value, kind: &str) -> Vec<(&'a Value, &'a Value)> {
+pub fn triggers<'a>(template: &'a Value, kind: &str) -> Vec<(&'a Value, &'a Value)> {
     let mut found = Vec::new();
     for function in resources(template, "AWS::Serverless::Function") {
         let events = function["Properties"]["Events"].as_object().unwrap().values();
@@ -123,7 +123,7 @@ fn tables_are_on_demand_recoverable_and_kept() {
     for table in resources(&template(), "AWS::DynamoDB::Table") {
         assert_eq!(
             (&table["DeletionPolicy"], &table["UpdateReplacePolicy"]),
-            (&json!("Retain"), &json!("Retain"))
+            (&json!("RetainExceptOnCreate"), &json!("Retain"))
         );
         assert_eq!(table["Properties"]["BillingMode"], "PAY_PER_REQUEST");
         assert_eq!(
@@ -137,7 +137,9 @@ fn tables_are_on_demand_recoverable_and_kept() {
 fn no_role_has_a_wildcard_only_one_scans_and_no_partition_is_named() {
     let template = template_with(&[("Embeddings", "true")]);
     for role in resources(&template, "AWS::IAM::Role") {
-        let policies = role["Properties"]["Policies"].to_string();
+        // IAM has no narrower resource for this one action.
+        let quota = json!({ "Effect": "Allow", "Action": ["lambda:GetAccountSettings"], "Resource": ["*"] });
+        let policies = role["Properties"]["Policies"].to_string().replace(&quota.to_string(), "");
         assert!(["\"*\"", ":*"].iter().all(|broad| !policies.contains(broad)), "{policies}");
     }
     assert!(template["Resources"]["UpkeepRole"].to_string().contains("Scan"));

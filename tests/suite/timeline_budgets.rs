@@ -88,7 +88,8 @@ async fn pulled_accounts_come_from_a_cache_until_it_is_too_old() {
     };
     calls_at(0).await;
     let (cold, warm, stale) = (calls_at(60).await, calls_at(60).await, calls_at(120).await);
-    assert_eq!((cold - warm, stale), (40, cold));
+    // The forty outboxes, and the hosts whose pictures are shown.
+    assert_eq!((cold - warm, stale), (40 + 1, cold));
 }
 
 #[tokio::test]

@@ -7,6 +7,8 @@ use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
 use teahouse_domain::{Invalid, roles::Role};
 use utoipa::ToSchema;
 
+use crate::stream_batches;
+
 /// Few enough to be moved well within the gateway's 30 seconds.
 const MAX_MOVED: usize = 1_000;
 
@@ -21,7 +23,7 @@ struct Backlog {
     name: String,
     /// As SQS estimates it.
     waiting: u64,
-    /// Messages that wait in the queue that it serves.
+    /// Messages that wait in the queue that it serves. For the streams it is always 0.
     backlog: u64,
 }
 
@@ -33,15 +35,20 @@ pub async fn count_dead_letters(
     caller: Caller,
 ) -> Result<Json<DeadLetters>> {
     caller.require(Role::Operator)?;
-    let (queues, mut counts) = (api.host.dead_letter_queues().map_err(Problem::internal)?, vec![]);
+    let queues = api.host.work_queues().map_err(Problem::internal)?;
+    let streams = stream_batches::queue(&api.host).map_err(Problem::internal)?;
+    let mut counts = Vec::new();
     for queue in &queues {
-        let name = queue.name().to_owned();
+        let name = queue.dead_letters.name().to_owned();
         counts.push(async {
-            let counts = futures::try_join!(queue.waiting(), queue.backlog());
+            let counts = futures::try_join!(queue.dead_letters.waiting(), queue.backlog());
             counts.map(|(waiting, backlog)| Backlog { name, waiting, backlog })
         });
     }
-    Ok(Json(DeadLetters { queues: try_join_all(counts).await.map_err(Problem::from_service)? }))
+    let counts = futures::try_join!(try_join_all(counts), streams.waiting());
+    let (mut queues, waiting) = counts.map_err(Problem::from_service)?;
+    queues.push(Backlog { name: streams.name().to_owned(), waiting, backlog: 0 });
+    Ok(Json(DeadLetters { queues }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -49,7 +56,7 @@ pub async fn count_dead_letters(
 pub struct Redrive {
     /// The `name` of a dead-letter queue.
     queue: String,
-    /// The most messages to move. One call moves no more than 1,000.
+    /// The most messages to move. One call moves no more than 1,000, or 10 stream batches.
     limit: Option<usize>,
 }
 
@@ -58,7 +65,7 @@ pub struct Redriven {
     moved: usize,
 }
 
-/// Send dead letters back to their queue. Needs `operator`.
+/// Send dead letters back to their queue, or stream batches to the relay. Needs `operator`.
 #[utoipa::path(post, path = "/v1/admin/dead-letters/redrive", tag = "admin", security(("token" = [])),
     request_body = Redrive, responses((status = 200, description = "How many were sent", body = Redriven)))]
 pub async fn redrive(
@@ -67,9 +74,16 @@ pub async fn redrive(
     Body(Redrive { queue, limit }): Body<Redrive>,
 ) -> Result<Json<Redriven>> {
     caller.require(Role::Operator)?;
-    let queues = api.host.dead_letter_queues().map_err(Problem::internal)?;
-    let queue = queues.iter().find(|known| known.name() == queue);
+    let limit = limit.unwrap_or(MAX_MOVED).min(MAX_MOVED);
+    let streams = stream_batches::queue(&api.host).map_err(Problem::internal)?;
+    if queue == streams.name() {
+        return Ok(Json(Redriven {
+            moved: stream_batches::replay(&api.host, &streams, limit).await?,
+        }));
+    }
+    let queues = api.host.work_queues().map_err(Problem::internal)?;
+    let queue = queues.iter().find(|known| known.dead_letters.name() == queue);
     let unknown = || Invalid::new("invalid_field", "queue: is not one of the dead-letter queues");
-    let moving = queue.ok_or_else(unknown)?.redrive(limit.unwrap_or(MAX_MOVED).min(MAX_MOVED));
-    Ok(Json(Redriven { moved: moving.await.map_err(Problem::from_service)? }))
+    let moved = queue.ok_or_else(unknown)?.redrive(limit).await.map_err(Problem::from_service)?;
+    Ok(Json(Redriven { moved }))
 }

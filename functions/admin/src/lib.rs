@@ -2,10 +2,12 @@
 
 mod controls;
 mod dead_letters;
+mod deployment;
 mod meta;
 mod points;
 mod sections;
 mod settings;
+mod stream_batches;
 mod users;
 mod webhooks;
 
@@ -22,6 +24,7 @@ pub fn routes() -> Routes {
         .routes(routes!(controls::get_comment_weights, controls::put_comment_weights))
         .routes(routes!(dead_letters::count_dead_letters))
         .routes(routes!(dead_letters::redrive))
+        .routes(routes!(deployment::get_deployment))
         .routes(routes!(users::erase_user))
         .routes(routes!(users::get_erasure))
         .routes(routes!(webhooks::list_webhooks))

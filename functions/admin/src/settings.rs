@@ -88,14 +88,15 @@ pub async fn put_timeline_settings(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AttachmentEdit {
-    /// Up to 100 hosts, such as `cdn.example.com` or `*.example.com`. Null allows any.
+    /// Up to 100 hosts, such as `cdn.example.com` or `*.example.com`. With null, an attachment may
+    /// be on any host, and no image in a text and no avatar is shown.
     // Without this, serde would take a missing field for null, and lift the restriction.
     #[serde(deserialize_with = "Option::deserialize")]
     #[schema(required)]
     allowed_hosts: Option<Vec<String>>,
 }
 
-/// Get the hosts that attachments may be on. Needs `operator`.
+/// Get the hosts that pictures and attachments may be on. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The settings", body = AttachmentSettings)))]
 pub async fn get_attachment_settings(
@@ -105,7 +106,7 @@ pub async fn get_attachment_settings(
     current(&api, &caller).await.map(Json)
 }
 
-/// Restrict the hosts of new attachments. Those already posted stay. Needs `operator`.
+/// Allow hosts for images in text and avatars, and restrict new attachments to them. Needs `operator`.
 #[utoipa::path(put, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
     request_body = AttachmentEdit, responses((status = 200, description = "The settings", body = AttachmentSettings)))]
 pub async fn put_attachment_settings(

@@ -31,7 +31,7 @@ pub async fn list_circles(
     Id(post): Id<PostId>,
     Query(query): Query<PageQuery>,
 ) -> Result<Json<Page<Circle>>> {
-    reader.front(post, &CommentList::Thread(post)).await?;
+    let (stored, _) = reader.front(post, &CommentList::Thread(post)).await?;
     let (api, listing) = (&reader.api, Listing::circles(post));
     let page = api.page(&listing, &query, |ids| async move {
         let ids: Vec<_> = ids.into_iter().map(|id| (post, id)).collect();
@@ -42,5 +42,5 @@ pub async fn list_circles(
         };
         Ok(in_use.map(view).collect())
     });
-    page.await.map(Json)
+    reader.unless_hidden(&stored, page).await.map(Json)
 }

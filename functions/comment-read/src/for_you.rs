@@ -22,7 +22,6 @@ const HOT_CONTENDERS: usize = 50;
 pub struct Taste {
     encoder: ModelId,
     interests: Interests,
-    direction: Direction,
 }
 
 impl Taste {
@@ -32,9 +31,10 @@ impl Taste {
         // Strongly, so that a reset holds from the next page.
         let mut found = api.store.fetch(wanted, Read::Strong).await?;
         let encoder = found.take::<EncoderSettings>(&())?.and_then(|settings| settings.id());
-        Ok(encoder.zip(found.take::<Interests>(user)?).and_then(|(encoder, interests)| {
-            Some(Self { direction: interests.direction(&encoder)?, encoder, interests })
-        }))
+        let interests =
+            found.take::<Interests>(user)?.filter(|it| it.encoder() == encoder.as_ref());
+        let interests = interests.filter(|it| !it.all_targets().is_empty());
+        Ok(encoder.zip(interests).map(|(encoder, interests)| Self { encoder, interests }))
     }
 }
 
@@ -53,19 +53,24 @@ impl Pool {
 impl Reader {
     pub async fn chosen_for(
         &self,
-        Taste { encoder, interests, direction }: &Taste,
+        Taste { encoder, mut interests }: Taste,
         post: PostId,
         list: &CommentList,
         hot: Option<HotPointer>,
     ) -> Result<Vec<CommentId>> {
-        let pool = self.pool(list, self.gather(post, list, hot)).await?;
+        let targets = interests.all_targets();
+        let sketches = async { Ok(self.api.store.sketches(&targets, &encoder).await?) };
+        let (pool, sketches) =
+            tokio::try_join!(self.pool(list, self.gather(post, list, hot)), sketches)?;
+        interests.fill(&sketches);
+        let Some(direction) = interests.direction(&encoder) else { return Ok(Vec::new()) };
         let contenders = Vec::from_iter(pool.0.iter().map(|(id, place, known)| Contender {
             id: *id,
             place: *place,
-            direction: known.as_ref().filter(|it| it.0 == *encoder).map(|it| &it.1),
+            direction: known.as_ref().filter(|it| it.0 == encoder).map(|it| &it.1),
             is_familiar: interests.include(Target::Comment(*id)),
         }));
-        Ok(Blend::default().choose(direction, &contenders))
+        Ok(Blend::default().choose(&direction, &contenders))
     }
 
     async fn gather(

@@ -110,7 +110,7 @@ impl Reader {
             let mut views = self.comments(&slice.values()).await?;
             // Pins and the viewer's own comments are the whole thread's.
             if let CommentList::Circle(_, circle) = &comments.listing.list {
-                views.retain(|_, view| view.circle.as_ref() == Some(circle));
+                views.retain(|_, view| view.listed_in.as_ref() == Some(circle));
             }
             let mut replies = self.first_replies(&views, inline).await?;
             pager.take(slice, |id| {

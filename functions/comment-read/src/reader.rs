@@ -11,7 +11,7 @@ use teahouse_api::{
 use teahouse_domain::{
     content::Status,
     controls::Degrade,
-    ids::{CommentId, Fingerprint, PostId},
+    ids::{CommentId, Fingerprint, PostId, UserId},
     post::Post,
     thread::CommentList,
 };
@@ -33,7 +33,8 @@ pub struct Caches {
     demand: Demand<Fingerprint>,
     comments: CommentCache,
     fronts: ShortCache<CommentList, (Option<Arc<Post>>, ListState)>,
-    published: ShortCache<PostId, bool>,
+    /// By viewer too, since a banned author still reads their own thread.
+    published: ShortCache<(PostId, Option<UserId>), bool>,
     slices: ShortCache<SliceKey, Slice<CommentId>>,
     snapshots: ShortCache<(CommentList, u64), Option<Arc<HotComments>>>,
     pools: ShortCache<CommentList, Arc<Pool>>,
@@ -88,8 +89,8 @@ impl Reader {
         if self.level >= Degrade::STALE_LISTS { Freshness::any(self.now) } else { self.text }
     }
 
-    /// A post whose thread the viewer may read, and the state of one of its lists, from one small
-    /// call. It also learns the level.
+    /// A post that has a thread, and the state of one of its lists, from one small call. It also
+    /// learns the level. What is read next must go through [`Self::unless_hidden`].
     pub async fn front(
         &mut self,
         id: PostId,
@@ -105,10 +106,23 @@ impl Reader {
         self.level = controls.degrade;
         let is_visible = |post: &Arc<Post>| match post.content.status() {
             Status::Published => true,
-            Status::Deleted => post.keeps_thread,
+            Status::Deleted => post.has_thread(),
             _ => self.viewer.is(&post.head.author),
         };
         Ok((post.filter(is_visible).ok_or_else(post_not_found)?, state))
+    }
+
+    /// Runs `reads` beside the check that no ban or erasure hides the post, which so adds no wait.
+    pub async fn unless_hidden<T>(
+        &self,
+        post: &Post,
+        reads: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let recall = Recall { cache: &self.caches.comments, text: self.text, counts: self.text };
+        let posts = [post];
+        let (hidden, read) =
+            tokio::try_join!(self.views().hidden_posts(&posts, Some(recall)), reads)?;
+        hidden.is_empty().then_some(read).ok_or_else(post_not_found)
     }
 
     /// A comment whose replies the viewer may read: its post, and whether they are spread. It also
@@ -123,8 +137,9 @@ impl Reader {
 
     /// A thread goes with its post.
     pub async fn check_published(&self, post: PostId) -> Result<()> {
-        let load = async { Ok(!self.views().readable_threads(&[post]).await?.is_empty()) };
-        let is_published = self.caches.published.get_or_load::<Problem>(&post, self.text, load);
+        let load = self.views().may_read_thread(post);
+        let key = (post, self.viewer.user().cloned());
+        let is_published = self.caches.published.get_or_load(&key, self.text, load);
         is_published.await?.then_some(()).ok_or_else(comment_not_found)
     }
 

@@ -64,7 +64,7 @@ pub struct CommentPage {
 
 #[derive(Serialize, ToSchema)]
 pub struct Thread {
-    /// Null if its author has been erased.
+    /// Null for an article that was emptied with its author, until it is bound again.
     #[schema(required)]
     post: Option<PostView>,
     comments: CommentPage,
@@ -89,13 +89,13 @@ async fn top_level(
     let is_ranked = matches!(sort, Sort::Hot | Sort::ForYou) && reader.level < Degrade::NO_RANKING;
     let hot = state.hot.filter(|_| is_ranked);
     let chosen = match taste.filter(|_| is_ranked) {
-        Some(taste) => reader.chosen_for(&taste, id, &listing.list, hot).await?,
+        Some(taste) => reader.chosen_for(taste, id, &listing.list, hot).await?,
         None => Vec::new(),
     };
     let (comments, thread) =
         (Comments { listing, spread: Some(state.spread) }, post.thread.clone());
-    let page =
-        reader.page(&comments, Place::start(thread.pinned.clone(), chosen, hot), paging).await?;
+    let page = reader.page(&comments, Place::start(thread.pinned.clone(), chosen, hot), paging);
+    let page = reader.unless_hidden(&post, page).await?;
     Ok((post, CommentPage { page, thread, degrade_level: reader.level }))
 }
 

@@ -55,13 +55,13 @@ pub async fn get_viewer_state(
         .map_err(|cause| Problem::invalid_query(format!("comments: {cause}")))?;
     check_count("comments", ids.len().max(1), MAX_STATE_IDS)?;
     let listing = CommentListing { list: CommentList::Thread(post), order: Order::Descending };
-    reader.front(post, &listing.list).await?;
+    let (stored, _) = reader.front(post, &listing.list).await?;
 
     let targets: Vec<_> =
         ids.iter().copied().map(Target::Comment).chain([Target::Post(post)]).collect();
     let (views, own) = (reader.views(), listing.own(&caller.user));
     let (mut liked, hidden, own) = tokio::try_join!(
-        views.liked(targets.clone()),
+        reader.unless_hidden(&stored, views.liked(targets.clone())),
         views.hidden_among(&ids),
         reader.api.page(&own, &query, |ids| async move { views.thread_comments(&ids, None).await }),
     )?;

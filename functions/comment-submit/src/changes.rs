@@ -11,8 +11,8 @@ use teahouse_domain::{
     comment::{Comment, CommentBody},
     content::Status,
     ids::CommentId,
+    moderation::ItemId,
     rate::LimitedAction,
-    roles::Role,
 };
 use utoipa::ToSchema;
 
@@ -37,7 +37,7 @@ pub async fn edit_comment(
     let (body, viewer) = (CommentBody { text }, caller.as_viewer());
     body.check()?;
     let slot = async { Ok(api.store.load::<Comment>(&id).await?) };
-    let (controls, slot) = api.beside_controls(slot).await?;
+    let (_, slot) = api.beside_controls(slot).await?;
     let editable = |comment: Option<Comment>| {
         let comment = comment.filter(|comment| comment.content.status() != Status::Deleted);
         let comment = comment.ok_or_else(comment_not_found)?;
@@ -48,17 +48,20 @@ pub async fn edit_comment(
     };
     let Comment { head, content, .. } = &editable(slot.fact().cloned())?;
     let heads = [head];
-    let (post, context, privileges) = tokio::try_join!(
+    let (post, context, permit) = tokio::try_join!(
         api.open_post(&caller, head.post_id),
         api.views(&viewer).comment_context(&heads),
-        api.privileges(&caller),
+        api.permit(LimitedAction::Edit, &caller),
     )?;
     check_unlocked(&post, &caller)?;
-    privileges.check_comment(&body.text, content.latest_body().map(|it| it.text.as_str()))?;
-    api.limit(LimitedAction::Edit, &caller, &controls, None).await?;
+    permit
+        .privileges
+        .check_comment(&body.text, content.latest_body().map(|it| it.text.as_str()))?;
+    tokio::try_join!(api.check_unhidden(&caller, &post), permit.pay(&api, None))?;
     let edited = api.store.revise(slot, &caller.stamp, |comment| {
         editable(comment).map(|mut comment| {
             comment.content.edit(body.clone());
+            comment.content.by_staff = caller.roles.is_staff();
             Some(comment)
         })
     });
@@ -66,6 +69,8 @@ pub async fn edit_comment(
 }
 
 /// Delete your comment or, as a moderator, anyone's. Its replies stay.
+///
+/// For 30 days, a moderator can restore a comment that its author did not delete.
 #[utoipa::path(delete, path = "/v1/comments/{id}", tag = "comments", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
 pub async fn delete_comment(
@@ -73,16 +78,7 @@ pub async fn delete_comment(
     caller: Caller,
     Id(id): Id<CommentId>,
 ) -> Result<StatusCode> {
-    let (_, slot) =
-        api.beside_controls(async { Ok(api.store.load::<Comment>(&id).await?) }).await?;
-    let audit = caller.audited_deletion(id, slot.fact().map(|comment| &comment.head.author));
-    let deleted = api.store.revise_along(slot, &caller.stamp, audit, |comment| {
-        let mut comment = comment.ok_or_else(comment_not_found)?;
-        if comment.head.author != caller.user && !caller.roles.include(Role::Moderator) {
-            return Err(not_the_author(comment.content.status(), comment_not_found));
-        }
-        comment.content.delete();
-        Ok(Some(comment))
-    });
-    deleted.await.map(|_| StatusCode::NO_CONTENT)
+    let slot = async { Ok(api.store.load_item(&ItemId::Comment(id)).await?) };
+    let (_, slot) = api.beside_controls(slot).await?;
+    api.delete(&caller, slot, comment_not_found).await.map(|()| StatusCode::NO_CONTENT)
 }

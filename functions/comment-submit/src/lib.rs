@@ -17,7 +17,7 @@ pub fn routes() -> Routes {
 }
 
 fn check_unlocked(post: &Post, caller: &Caller) -> Result<()> {
-    if post.thread.locked && !caller.roles.run_threads() {
+    if post.thread.locked && !caller.roles.is_staff() {
         return Err(Problem::forbidden("thread_locked", "id: this thread is locked"));
     }
     Ok(())

@@ -5,9 +5,9 @@ use futures::future::{OptionFuture, try_join_all};
 use serde::Deserialize;
 use teahouse_api::{
     Api, Caller, Problem, Result,
-    controls::Toll,
     creation::{Creation, IdempotencyKey},
     extract::Id,
+    rate_limits::Toll,
     views::CommentView,
 };
 use teahouse_domain::{
@@ -93,7 +93,7 @@ async fn accept(
     let authorship = Authorship { id, author, mentions, created_at, origin: Origin::Live };
     let head = place(&post, parent.as_deref(), new.circle, authorship)?;
     let [own_bucket, slow_bucket] = buckets;
-    let slow_mode = post.thread.slow_mode().filter(|_| !caller.roles.run_threads());
+    let slow_mode = post.thread.slow_mode().filter(|_| !caller.roles.is_staff());
     let tolls = [
         (
             Toll::on(LimitedAction::Comment, caller, &controls, account.as_ref()),
@@ -106,14 +106,19 @@ async fn accept(
     ];
     let tolls = tolls.into_iter().filter_map(|(toll, bucket)| Some((toll?, bucket))).collect();
     let addressed = [post.head.author.clone(), head.recipient.clone()];
-    let (ties, ()) = tokio::try_join!(views.ties(&addressed), pay_all(api, tolls, id))?;
+    let (ties, context, (), ()) = tokio::try_join!(
+        views.ties(&addressed),
+        views.new_comment_context(account),
+        api.check_unhidden(caller, &post),
+        pay_all(api, tolls, id)
+    )?;
     ties.check_unblocked()?;
 
-    let content = Content::new(Status::Pending, body);
+    let content = Content::new(Status::Pending, body).with_staff_author(caller.roles.is_staff());
     let comment = Comment { head, content, request: attempt.fingerprint.clone() };
     let comment = api.store.create(slot, &caller.stamp, comment).await?;
     attempt.check_same_as(&comment.request)?;
-    Ok(views.new_comment(&comment, account))
+    Ok(context.view(&comment))
 }
 
 fn parent_not_found() -> Problem {

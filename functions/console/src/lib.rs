@@ -44,7 +44,7 @@ impl<'a> Provider<'a> {
             "" => None,
             client_id => Some(Self {
                 client_id,
-                audience: value("JWT_AUDIENCE"),
+                audience: value("JWT_AUDIENCE").split(',').next().unwrap_or_default().trim(),
                 authorize_url: url("CONSOLE_AUTHORIZE_URL")?,
                 token_url: url("CONSOLE_TOKEN_URL")?,
             }),

@@ -32,7 +32,7 @@ impl Shift<'_> {
         is_on: bool,
     ) -> Result<Option<Heard>> {
         let Some(vectors) = &self.vectors else { return Ok(None) };
-        let sketch = if is_on { self.sketch_of(vectors, like.target).await? } else { None };
+        let sketch = if is_on { self.note_sketch(vectors, like.target).await? } else { None };
         // An imported like counts from when it was given.
         let at = if event.version == 1 { like.created_at } else { event.at };
         let (gesture, at_micros) = (Gesture::Like, at.as_microsecond());
@@ -54,7 +54,7 @@ impl Shift<'_> {
         for &id in comments {
             reading.push(async move {
                 let (gesture, target) = (Gesture::Read, Target::Comment(id));
-                let sketch = self.sketch_of(vectors, target).await?;
+                let sketch = self.note_sketch(vectors, target).await?;
                 anyhow::Ok(Signal {
                     gesture,
                     target,
@@ -67,6 +67,15 @@ impl Shift<'_> {
         let mut signals = try_join_all(reading).await?;
         signals.retain(|signal| signal.sketch.is_some());
         Ok(Some(Heard { user: user.clone(), at, trace_id: trace_id.clone(), signals }))
+    }
+
+    /// Sees that the target's sketch is stored, and gives the empty one that a signal holds.
+    async fn note_sketch(&self, vectors: &Vectors, target: Target) -> Result<Option<Sketch>> {
+        if self.store.sketches(&[target], &vectors.encoder).await?.is_empty() {
+            let Some(sketch) = self.sketch_of(vectors, target).await? else { return Ok(None) };
+            self.store.keep_sketch(target, &vectors.encoder, sketch).await?;
+        }
+        Ok(Some(Sketch::default()))
     }
 
     /// `None` unless it is published, and has text.

@@ -15,6 +15,7 @@ use futures::future::join_all;
 use teahouse_domain::{
     comment::Comment,
     event::Change,
+    ids::Target,
     post::Post,
     semantic::{EncoderSettings, Labeller, Task},
 };
@@ -94,9 +95,17 @@ impl Shift<'_> {
         match message {
             Message::Event(event) => match &event.detail.change {
                 Change::CommentPublished(_) if self.vectors.is_none() => Ok(None),
-                Change::CommentPublished(head)
-                | Change::CommentEdited(head)
-                | Change::CommentRemoved(head) => self.refresh(head.id).await.map(|()| None),
+                Change::CommentPublished(head) | Change::CommentEdited(head) => {
+                    self.refresh(head.id).await.map(|()| None)
+                }
+                Change::CommentRemoved(head) => {
+                    self.store.remove_sketch_unless_published(Target::Comment(head.id)).await?;
+                    self.refresh(head.id).await.map(|()| None)
+                }
+                Change::PostRemoved(head) => {
+                    self.store.remove_sketch_unless_published(Target::Post(head.id)).await?;
+                    Ok(None)
+                }
                 Change::LikeAdded(like) => self.hear_like(&event.detail, like, true).await,
                 Change::LikeRemoved(like) => self.hear_like(&event.detail, like, false).await,
                 other => bail!("`{}` is not an event for the encoder", other.name()),

@@ -54,8 +54,8 @@ impl Importer<'_> {
         };
         let post = Post::new(
             head,
-            Content::new(self.status(status), record.body()?),
-            Fingerprint::of(&[]),
+            Content::new(self.status(status), record.body()?).with_staff_author(record.by_staff),
+            if record.article { article::request() } else { Fingerprint::of(&[]) },
         );
         let keeps_thread = record.keeps_thread && status == Some(Status::Deleted);
         let mut post = Post {
@@ -100,6 +100,7 @@ impl Importer<'_> {
             author,
             text,
             circle,
+            by_staff,
             mentions,
             status,
             created_at,
@@ -122,7 +123,7 @@ impl Importer<'_> {
         let status = if is_erased { Status::Deleted } else { self.status(status) };
         let comment = Comment {
             head,
-            content: Content::new(status, CommentBody { text }),
+            content: Content::new(status, CommentBody { text }).with_staff_author(by_staff),
             request: Fingerprint::of(&[]),
         };
         let (outcome, stored) = self.create(&id, created_at, comment).await?;

@@ -35,7 +35,8 @@ impl Importer<'_> {
 
     async fn take(&self, record: &ImportRecord) -> Result<ImportOutcome> {
         record.check()?;
-        // An old file must not bring an erased user back. Their posts and comments come as tombstones.
+        // An old file must not bring an erased user back. Their posts and comments come as
+        // tombstones, and their articles with no author.
         let ((owners, time), now) = (record.owners(), self.caller.stamp.changed_at);
         let is_erased = owners.into_iter().any(|user| self.erased.covers(user, time));
         match record {

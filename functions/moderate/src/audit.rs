@@ -11,7 +11,7 @@ use teahouse_domain::moderation::{AuditAction, AuditEntry, Category, Item, ItemI
 use teahouse_store::{Listing, Read};
 use utoipa::ToSchema;
 
-use crate::desk::Desk;
+use crate::{desk::Desk, queue::reported_texts};
 
 /// List what moderators have done, newest first. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/audit", tag = "moderation", security(("token" = [])), params(PageQuery),
@@ -75,7 +75,15 @@ pub async fn list_examples(
     while let Some(wanted) = pager.wanted() {
         let slice = store.list(&Listing::audit(), pager.after(), wanted).await?;
         let ids = Vec::from_iter(slice.entries.iter().filter_map(|entry| item_of(&entry.value)));
-        let items = store.unerased_items(&ids, Read::Strong).await?;
+        let mut items = store.unerased_items(&ids, Read::Strong).await?;
+        // Reports of an earlier text say nothing of the one that stands now.
+        let mut edited = Vec::new();
+        for (id, item) in &items {
+            if !reported_texts(&desk, item).await?.is_empty() {
+                edited.push(id.clone());
+            }
+        }
+        items.retain(|id, _| !edited.contains(id));
         pager.take(slice, |entry| example(&entry, items.get(&item_of(&entry)?)?))?;
     }
     pager.finish().map(Json)

@@ -6,10 +6,11 @@ use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
 use teahouse_domain::{
     Invalid,
     content::Status,
-    moderation::{Act, Category, Complaint, Effect, ItemId, Stage},
+    moderation::{Act, Category, Complaint, Effect, ItemId, ModerationSettings, Stage},
     rate::LimitedAction,
     text,
 };
+use teahouse_store::{Listing, Read};
 use utoipa::ToSchema;
 
 use crate::desk::item_not_found;
@@ -33,9 +34,9 @@ pub async fn report(
     Body(NewReport { item, category, note }): Body<NewReport>,
 ) -> Result<StatusCode> {
     note.iter().try_for_each(|note| text::NOTE.check("note", note))?;
-    let target = async { Ok(api.store.load_item(&item).await?.item()) };
-    let (target, controls, ()) =
-        tokio::try_join!(target, api.controls(), api.check_unbanned(&caller))?;
+    let ids = [item.clone()];
+    let target = async { Ok(api.store.unerased_items(&ids, Read::Strong).await?.remove(&item)) };
+    let (target, permit) = tokio::try_join!(target, api.permit(LimitedAction::Report, &caller))?;
     let target = target.ok_or_else(item_not_found)?;
     if *target.author() == caller.user {
         return Err(Invalid::new("cannot_report_self", "item: is your own").into());
@@ -47,11 +48,24 @@ pub async fn report(
         if standing.status != Status::Published {
             return Err(item_not_found());
         }
-        api.limit(LimitedAction::Report, &caller, &controls, None).await?;
-        let complaint = Complaint { item, round: standing.report_round, user, category, note };
+        let (is_established, ()) =
+            tokio::try_join!(is_established(&api, &caller), permit.pay(&api, None))?;
+        // First, so that no report stands without its text, whatever the author edits meanwhile.
+        api.store.keep_reported_text(&target, &caller.stamp).await?;
+        let round = standing.report_round;
+        let complaint = Complaint { item, round, user, category, note, is_established };
         api.store.create(slot, &caller.stamp, complaint).await?;
     }
     Ok(StatusCode::NO_CONTENT)
+}
+
+async fn is_established(api: &Api, caller: &Caller) -> Result<bool> {
+    let visits = Listing::visits(&caller.user);
+    let (settings, mut first_visit) = tokio::try_join!(
+        api.store.settings::<ModerationSettings>(),
+        api.store.list_first(&visits, 1)
+    )?;
+    Ok(caller.roles.is_staff() || settings.policy.is_established(first_visit.pop(), api.today()))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -11,6 +11,7 @@ mod media;
 mod model;
 mod policy;
 mod queue;
+mod restoring;
 mod topics;
 mod word_lists;
 
@@ -46,6 +47,7 @@ pub fn routes() -> Routes {
         .routes(routes!(authors::list_cases_of_posts))
         .routes(routes!(authors::list_cases_of_comments))
         .routes(routes!(decisions::decide))
+        .routes(routes!(restoring::restore_item))
         .routes(routes!(bans::list_bans))
         .routes(routes!(bans::ban, bans::unban))
         .routes(routes!(audit::list_audit))

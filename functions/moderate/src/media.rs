@@ -9,7 +9,7 @@ use teahouse_api::{
 };
 use teahouse_domain::{
     Invalid,
-    ids::{Fingerprint, PostId},
+    ids::PostId,
     moderation::{MediaVerdict, Verdict},
     post::Post,
     roles::Role,
@@ -20,7 +20,7 @@ use utoipa::ToSchema;
 
 #[derive(Serialize, ToSchema)]
 pub struct Media {
-    /// Of the images, audio and video of the latest revision.
+    /// Of the latest revision's images, audio and video, and then of the images in its text.
     urls: Vec<String>,
     /// Whether a verdict would now be taken.
     waiting: bool,
@@ -37,10 +37,7 @@ pub async fn get_media(
     caller.require(Role::Service)?;
     let post = api.store.get::<Post>(&id, Read::Strong).await?.ok_or_else(post_not_found)?;
     let urls = post.content.latest_body().ok_or_else(post_not_found)?.media_urls();
-    Ok(Json(Media {
-        urls: urls.into_iter().map(str::to_owned).collect(),
-        waiting: post.takes_media_verdict(),
-    }))
+    Ok(Json(Media { urls, waiting: post.takes_media_verdict() }))
 }
 
 /// Needs a verdict, a transcript or both.
@@ -70,9 +67,8 @@ pub async fn judge_media(
     transcript
         .iter()
         .try_for_each(|transcript| text::TRANSCRIPT.check("transcript", transcript))?;
-    let urls = Vec::from_iter(urls.iter().map(String::as_str));
     let verdict = Some(MediaVerdict {
-        media: Fingerprint::of(&urls),
+        media: MediaVerdict::fingerprint(&urls),
         verdict: verdict.unwrap_or(Verdict::Allow),
         transcript,
     });

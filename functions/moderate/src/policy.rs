@@ -32,6 +32,8 @@ pub struct SitePolicyEdit {
     trusted: Option<Vec<UserId>>,
     #[schema(minimum = 1, maximum = 100)]
     reports_to_hold: Option<usize>,
+    #[schema(maximum = 365)]
+    established_after_days: Option<u16>,
     #[schema(maximum = 200)]
     daily_sample: Option<usize>,
 }
@@ -48,6 +50,9 @@ pub async fn put_policy(desk: Desk, Body(edit): Body<SitePolicyEdit>) -> Result<
                 wait_for_media: edit.wait_for_media.unwrap_or(before.wait_for_media),
                 trusted: edit.trusted.clone().unwrap_or(before.trusted),
                 reports_to_hold: edit.reports_to_hold.unwrap_or(before.reports_to_hold),
+                established_after_days: edit
+                    .established_after_days
+                    .unwrap_or(before.established_after_days),
                 daily_sample: edit.daily_sample.unwrap_or(before.daily_sample),
             };
             Ok(settings.policy.check()?)

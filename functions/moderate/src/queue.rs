@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use axum::Json;
+use futures::future::try_join_all;
 use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_api::{
@@ -14,7 +15,7 @@ use teahouse_domain::{
     attachment::Attachment,
     content::Status,
     ids::{SectionId, UserId},
-    moderation::{Category, Item, ItemId, Review, Stage, Writing},
+    moderation::{Category, Item, ItemId, Review, Standing, Writing},
     text,
 };
 use teahouse_store::{Listing, Read};
@@ -41,6 +42,14 @@ pub struct Case {
     /// What others still read, if this is an edit.
     #[schema(required)]
     published_texts: Option<Vec<String>>,
+    /// Each version that was reported and has been edited since, with the URLs of its attachments.
+    reported_texts: Vec<Vec<String>>,
+    /// Of a top-level comment.
+    #[schema(required)]
+    circle: Option<String>,
+    /// Of a deleted item. After it, an article can still be restored, without its text.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    restorable_until: Option<Timestamp>,
     attachments: Vec<Attachment>,
     #[schema(required)]
     section: Option<SectionId>,
@@ -73,7 +82,8 @@ fn context_of(item: &Item) -> Vec<ItemId> {
 }
 
 fn case(item: &Item, related: &HashMap<ItemId, Item>, now: Timestamp) -> Option<Case> {
-    let (standing, texts) = (item.standing(), item.writing()?.prose);
+    let standing = item.standing();
+    let Writing { prose: texts, circle, .. } = item.writing()?;
     let author = related.get(&ItemId::Name(item.author().clone()));
     let around = Vec::from_iter(context_of(item).iter().filter_map(|id| related.get(id)));
     let (created_at, post, attachments) = match item {
@@ -103,11 +113,14 @@ fn case(item: &Item, related: &HashMap<ItemId, Item>, now: Timestamp) -> Option<
             .map(|Writing { prose, .. }| prose)
             .filter(|it| *it != texts),
         texts,
+        reported_texts: Vec::new(),
+        circle,
+        restorable_until: None,
         attachments,
         section: if let Some(Item::Post(post)) = post { post.head.section.clone() } else { None },
         created_at,
         context: around.iter().filter_map(excerpt).collect(),
-        review: standing.review.cloned(),
+        review: standing.review_with_reports(),
     })
 }
 
@@ -117,7 +130,34 @@ pub async fn cases(desk: &Desk, items: HashMap<ItemId, Item>) -> Result<HashMap<
         .flat_map(|item| context_of(item).into_iter().chain([ItemId::Name(item.author().clone())]));
     let related = desk.api.store.unerased_items(&Vec::from_iter(related), Read::Eventual).await?;
     let now = desk.caller.stamp.changed_at;
-    Ok(items.into_iter().filter_map(|(id, item)| Some((id, case(&item, &related, now)?))).collect())
+    let mut making = Vec::new();
+    for (id, item) in &items {
+        let Some(case) = case(item, &related, now) else { continue };
+        making.push(async move {
+            let reported_texts = reported_texts(desk, item).await?;
+            Ok((id.clone(), Case { reported_texts, ..case }))
+        });
+    }
+    try_join_all(making).await.map(HashMap::from_iter)
+}
+
+pub async fn reported_texts(desk: &Desk, item: &Item) -> Result<Vec<Vec<String>>> {
+    let review = item.standing().review_with_reports();
+    if review.is_none_or(|review| review.reported_as().is_none()) {
+        return Ok(Vec::new());
+    }
+    Ok(desk.api.store.reported_texts(item).await?)
+}
+
+/// Any item as a case. A deleted one is shown as a restoration would leave it, if one is possible.
+async fn case_of(desk: &Desk, mut item: Item) -> Result<Option<Case>> {
+    let (id, now) = (item.id(), desk.caller.stamp.changed_at);
+    let Standing { status, restorable_until, .. } = item.standing();
+    if status == Status::Deleted {
+        item.restore(desk.api.store.deleted_copy(&item).await?.as_ref(), now);
+    }
+    let case = cases(desk, HashMap::from([(id.clone(), item)])).await?.remove(&id);
+    Ok(case.map(|case| Case { status, restorable_until, ..case }))
 }
 
 /// List what awaits a decision, oldest first. Needs `moderator`.
@@ -128,7 +168,7 @@ pub async fn list_queue(desk: Desk, Query(query): Query<PageQuery>) -> Result<Js
     while let Some(wanted) = pager.wanted() {
         let slice = desk.api.store.review_queue(pager.after(), wanted).await?;
         let mut items = desk.api.store.unerased_items(&slice.values(), Read::Strong).await?;
-        items.retain(|_, item| item.standing().stage.is_some_and(Stage::is_open));
+        items.retain(|_, item| item.standing().is_in_queue());
         let mut cases = cases(&desk, items).await?;
         pager.take(slice, |id| cases.remove(&id))?;
     }
@@ -152,17 +192,20 @@ struct UserReport {
 }
 
 /// Get any post, comment or name as a moderator sees it, with its reports. Needs `moderator`.
+///
+/// A deleted item is found for as long as it can be restored.
 #[utoipa::path(get, path = "/v1/admin/moderation/items/{id}", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 200, description = "The item", body = CaseWithReports)))]
 pub async fn get_case(desk: Desk, Id(id): Id<ItemId>) -> Result<Json<CaseWithReports>> {
-    let items = desk.api.store.unerased_items(std::slice::from_ref(&id), Read::Strong).await?;
-    let round = items.get(&id).ok_or_else(item_not_found)?.standing().report_round;
+    let mut items = desk.api.store.unerased_items(std::slice::from_ref(&id), Read::Strong).await?;
+    let item = items.remove(&id).ok_or_else(item_not_found)?;
+    let round = item.standing().report_round;
     let reports =
         desk.api.store.list_first(&Listing::complaints(&id, round), REPORTS_SHOWN).await?;
     let reports = reports
         .into_iter()
         .map(|it| UserReport { user: it.user, category: it.category, note: it.note })
         .collect();
-    let case = cases(&desk, items).await?.remove(&id).ok_or_else(item_not_found)?;
+    let case = case_of(&desk, item).await?.ok_or_else(item_not_found)?;
     Ok(Json(CaseWithReports { case, reports }))
 }

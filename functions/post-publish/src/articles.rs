@@ -55,7 +55,7 @@ pub async fn bind_thread(
 
     let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
     let head = PostHead::new(id, author, section, created_at, Origin::Live);
-    let new = Post::new(head, Content::new(Status::Pending, body), article::request());
+    let new = Post::new(head, Content::new(Status::Pending, body.clone()), article::request());
     let slot = api.store.load::<Post>(&id).await?;
     let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
     let before = slot.fact().cloned();
@@ -63,6 +63,12 @@ pub async fn bind_thread(
         let mut post = post.unwrap_or_else(|| new.clone());
         if post.external_id.as_ref().zip(external_id.as_ref()).is_some_and(|(a, b)| a != b) {
             return Err(taken());
+        }
+        if post.is_emptied_article() {
+            post.reopen_article(body.clone());
+        }
+        if !post.is_article() {
+            post.request = article::request();
         }
         post.external_id = post.external_id.or_else(|| external_id.clone());
         // Only an external ID shows that the article has moved.

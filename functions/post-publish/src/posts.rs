@@ -13,10 +13,10 @@ use teahouse_domain::{
     attachment::{Attachment, AttachmentSettings},
     content::{Content, Origin, Status},
     ids::{PostId, SectionId, UserId},
+    moderation::ItemId,
     notification::check_mentions,
     post::{Custom, Original, Post, PostBody, PostHead},
     rate::LimitedAction,
-    roles::Role,
     tie::Venue,
 };
 use teahouse_store::Read;
@@ -65,8 +65,7 @@ pub async fn create_post(
             check_may_post(&api, &caller, new.section.as_ref()),
             attachment_settings(&api, !body.attachments.is_empty()),
             original(&api, &caller, new.share_of),
-            api.controls(),
-            api.privileges(&caller),
+            api.permit(LimitedAction::Post, &caller),
         )
     };
     let (slot, admission) = tokio::join!(attempt.slot::<Post>(&api.store, &id), admission);
@@ -77,8 +76,8 @@ pub async fn create_post(
         let context = api.views(&viewer).post_context(&[&first.head]).await?;
         return Ok((StatusCode::ACCEPTED, Json(context.view(first, Venue::Link))));
     }
-    let ((), settings, shares, controls, privileges) = admission?;
-    privileges.check_post(&body, None)?;
+    let ((), settings, shares, permit) = admission?;
+    permit.privileges.check_post(&body, None)?;
     settings.check(&body.attachments, &[])?;
     let head = PostHead {
         id,
@@ -89,13 +88,17 @@ pub async fn create_post(
         shares,
         mentions,
     };
-    let context = api.views(&viewer).post_context(&[&head]).await?;
+    let heads = [&head];
+    let (context, ()) = tokio::try_join!(
+        api.views(&viewer).post_context(&heads),
+        permit.pay(&api, Some(id.to_string()))
+    )?;
     context.ties.check_unblocked()?;
     if head.shares.is_some() && context.original_of(&head, Venue::Link).is_none() {
         return Err(original_not_found());
     }
-    api.limit(LimitedAction::Post, &caller, &controls, Some(id.to_string())).await?;
-    let content = Content::new(Status::Pending, body);
+
+    let content = Content::new(Status::Pending, body).with_staff_author(caller.roles.is_staff());
     let post = Post::new(head, content, attempt.fingerprint.clone());
     let post = api.store.create(slot, &caller.stamp, post).await?;
     attempt.check_same_as(&post.request)?;
@@ -169,17 +172,20 @@ pub async fn edit_post(
     Id(id): Id<PostId>,
     Body(edit): Body<PostEdit>,
 ) -> Result<Json<PostView>> {
-    let (slot, controls, privileges, settings) = tokio::join!(
-        api.store.load::<Post>(&id),
-        api.controls(),
-        api.privileges(&caller),
+    let (slot, permit, settings) = tokio::try_join!(
+        async { Ok(api.store.load::<Post>(&id).await?) },
+        api.permit(LimitedAction::Edit, &caller),
         attachment_settings(&api, edit.attachments.is_some())
-    );
-    let (slot, privileges, settings, viewer) = (slot?, privileges?, settings?, caller.as_viewer());
-    let head = &slot.fact().ok_or_else(post_not_found)?.head;
-    let context = api.views(&viewer).post_context(&[head]).await?;
-    if head.author == caller.user {
-        api.limit(LimitedAction::Edit, &caller, &*controls?, None).await?;
+    )?;
+    let (privileges, viewer) = (permit.privileges, caller.as_viewer());
+    let stored = slot.fact().ok_or_else(post_not_found)?;
+    let context = api.views(&viewer).post_context(&[&stored.head]).await?;
+    if stored.head.author == caller.user {
+        // The host binds articles in any section, so it may correct them in any.
+        if !(stored.is_article() && caller.roles.is_staff()) {
+            check_may_post(&api, &caller, stored.head.section.as_ref()).await?;
+        }
+        permit.pay(&api, None).await?;
     }
     let edited = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.ok_or_else(post_not_found)?;
@@ -192,12 +198,15 @@ pub async fn edit_post(
         privileges.check_post(&body, Some(before))?;
         settings.check(&body.attachments, &before.attachments)?;
         post.content.edit(body);
+        post.content.by_staff = caller.roles.is_staff();
         Ok(Some(post))
     });
     Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?, Venue::Link)))
 }
 
 /// Delete your post or, as a moderator, anyone's.
+///
+/// For 30 days, a moderator can restore an article, or a post that its author did not delete.
 #[utoipa::path(delete, path = "/v1/posts/{id}", tag = "posts", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
 pub async fn delete_post(
@@ -205,19 +214,6 @@ pub async fn delete_post(
     caller: Caller,
     Id(id): Id<PostId>,
 ) -> Result<StatusCode> {
-    let slot = api.store.load::<Post>(&id).await?;
-    let audit = caller.audited_deletion(id, slot.fact().map(|post| &post.head.author));
-    let deleted = api.store.revise_along(slot, &caller.stamp, audit, |post| {
-        let mut post = post.ok_or_else(post_not_found)?;
-        if post.head.author != caller.user && !caller.roles.include(Role::Moderator) {
-            return Err(not_the_author(post.content.status(), post_not_found));
-        }
-        post.delete();
-        Ok(Some(post))
-    });
-    // `tally` does this too, but a removal must not wait behind its queue.
-    if deleted.await?.is_some_and(|post| post.head.section.is_some()) {
-        api.store.refresh_card(id).await?;
-    }
-    Ok(StatusCode::NO_CONTENT)
+    let slot = api.store.load_item(&ItemId::Post(id)).await?;
+    api.delete(&caller, slot, post_not_found).await.map(|()| StatusCode::NO_CONTENT)
 }

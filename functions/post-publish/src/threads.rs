@@ -56,7 +56,7 @@ pub async fn edit_thread(
     Id(id): Id<PostId>,
     Body(edit): Body<ThreadEdit>,
 ) -> Result<Json<ThreadSettings>> {
-    if !caller.roles.run_threads() {
+    if !caller.roles.is_staff() {
         caller.require(Role::Moderator)?;
     }
     let asked = edit.over(ThreadSettings::default());

@@ -155,8 +155,10 @@ impl Work<'_> {
         if look.is_none() && self.ask_for_second_look(id, revision, &assessment).await? {
             return Ok(());
         }
+        let rules = self.rules_for(&item).await?;
+        let has_blocked_word = assessment.has_blocked_word();
         let verdict =
-            self.rules_for(&item).await?.judge(&item, assessment.verdict, &mut assessment.causes);
+            rules.judge(&item, assessment.verdict, has_blocked_word, &mut assessment.causes);
         let act = Act::Screen { revision, verdict, causes: assessment.causes };
         Ok(self.store.moderate(slot, &act, None, &self.stamp).await.map(drop)?)
     }

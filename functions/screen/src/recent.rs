@@ -5,7 +5,7 @@ use futures::future::try_join_all;
 use jiff::Timestamp;
 use teahouse_domain::{
     ids::TraceId,
-    moderation::{Act, Item, ItemId, Rescan, Sample, Stage, Verdict},
+    moderation::{Act, Item, ItemId, Rescan, Sample, Stage},
     points::{Action, Earner, PointsDay},
     time::Day,
 };
@@ -79,7 +79,7 @@ impl Work<'_> {
         for ids in candidates.chunks(size.min(ITEMS_AT_ONCE)) {
             let mut items = self.store.items(ids, Read::Eventual).await?;
             items.retain(|_, item| {
-                item.public_writing().is_some() && item.standing().stage.is_none()
+                item.public_writing().is_some() && item.standing().review_with_reports().is_none()
             });
             drawn.extend(items.into_keys());
             if drawn.len() >= size {
@@ -135,12 +135,8 @@ impl Work<'_> {
         else {
             return Ok(None);
         };
-        let (verdict, causes) =
-            (self.rules_for(item).await?.spare(worst.verdict), vec![worst.cause()]);
-        Ok((verdict != Verdict::Allow).then_some(Act::Recall {
-            revision: standing.revision,
-            verdict,
-            causes,
-        }))
+        let (verdict, causes) = (worst.verdict, vec![worst.cause()]);
+        let recall = Act::Recall { revision: standing.revision, verdict, causes };
+        Ok(self.rules_for(item).await?.recalls(verdict).then_some(recall))
     }
 }

@@ -1,4 +1,4 @@
-//! A report puts its item in the queue, and enough of them hold it.
+//! A report puts its item in the queue, and enough from established members hold it.
 
 use std::cmp::Reverse;
 
@@ -8,19 +8,29 @@ use teahouse_store::Listing;
 
 use crate::Work;
 
+/// Bounds what one report can cost. An item with more is in the queue anyway.
+const REPORTS_READ: usize = 500;
+/// Users choose the categories, so there could be as many as reports.
+const CATEGORIES_KEPT: usize = 5;
+
 impl Work<'_> {
     /// It counts the stored reports and not the events, so repeats change nothing.
     pub(crate) async fn count_reports(&self, item: &ItemId, round: u32) -> Result<()> {
         let (listing, enough) =
             (Listing::complaints(item, round), self.screener.settings.policy.reports_to_hold);
-        let (reports, slot) =
-            tokio::try_join!(self.store.list_first(&listing, enough), self.store.load_item(item))?;
+        let (reports, slot) = tokio::try_join!(
+            self.store.list_first(&listing, REPORTS_READ),
+            self.store.load_item(item)
+        )?;
         let mut categories = Vec::from_iter(reports.iter().map(|report| report.category.clone()));
         let times =
             |category: &_| reports.iter().filter(|report| report.category == *category).count();
         categories.sort_by_key(|category| (Reverse(times(category)), category.clone()));
         categories.dedup();
-        let (count, holds) = (reports.len(), reports.len() >= enough);
+        categories.truncate(CATEGORIES_KEPT);
+        let established = reports.iter().filter(|report| report.is_established).count();
+        let holds = established >= enough && slot.item().is_some_and(|item| !item.is_official());
+        let count = reports.len().min(enough);
         let audit = holds.then(|| AuditEntry {
             at: self.stamp.changed_at,
             by: None,

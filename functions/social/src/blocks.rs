@@ -7,8 +7,10 @@ use teahouse_api::{
     paging::{Page, PageQuery},
     views::UserView,
 };
-use teahouse_domain::{ids::UserId, tie::Bond};
+use teahouse_domain::{ids::UserId, rate::LimitedAction, tie::Bond};
 use teahouse_store::Listing;
+
+use crate::follows::pay_for_tie;
 
 /// Block a user. Follows end both ways, each is hidden from the other's lists, and neither can
 /// follow, answer, like or share the other.
@@ -20,6 +22,7 @@ pub async fn block(
     Id(user): Id<UserId>,
 ) -> Result<StatusCode> {
     Bond::Block.check(&caller.user, &user)?;
+    pay_for_tie(&api, &caller, &user, LimitedAction::Block, |tie| tie.blocking).await?;
     api.store.set_block(&caller.user, &user, true, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -45,6 +48,7 @@ pub async fn mute(
     Id(user): Id<UserId>,
 ) -> Result<StatusCode> {
     Bond::Mute.check(&caller.user, &user)?;
+    pay_for_tie(&api, &caller, &user, LimitedAction::Mute, |tie| tie.muting).await?;
     api.store.set_mute(&caller.user, &user, true, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -13,7 +13,23 @@ use teahouse_domain::{
     rate::LimitedAction,
     tie::{Bond, Tie},
 };
-use teahouse_store::{Listing, Read};
+use teahouse_store::{Listing, Slot};
+
+/// Reads the caller's tie to `other` and charges for `action`, unless the tie `is_set` already.
+pub async fn pay_for_tie(
+    api: &Api,
+    caller: &Caller,
+    other: &UserId,
+    action: LimitedAction,
+    is_set: fn(&Tie) -> bool,
+) -> Result<Slot<Tie>> {
+    let slot = async { Ok(api.store.load::<Tie>(&(caller.user.clone(), other.clone())).await?) };
+    let (permit, slot) = tokio::try_join!(api.permit(action, caller), slot)?;
+    if !slot.fact().is_some_and(is_set) {
+        permit.pay(api, None).await?;
+    }
+    Ok(slot)
+}
 
 /// Follow a user, who need not have signed in yet.
 #[utoipa::path(put, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
@@ -27,16 +43,11 @@ pub async fn follow(
     if followed.is_probe() {
         return Err(user_not_found());
     }
-    let (controls, ()) = tokio::try_join!(api.controls(), api.check_unbanned(&caller))?;
-    if controls.limit(LimitedAction::Follow).is_some() {
-        let tie =
-            api.store.get::<Tie>(&(caller.user.clone(), followed.clone()), Read::Strong).await?;
-        if tie.is_none_or(|tie| !tie.following) {
-            api.limit(LimitedAction::Follow, &caller, &controls, None).await?;
-        }
-    }
+    let slot =
+        pay_for_tie(&api, &caller, &followed, LimitedAction::Follow, |tie| tie.following).await?;
     let follow = |tie: &mut Tie| tie.follow(caller.stamp.changed_at, Origin::Live);
-    let tie = api.store.change_tie(&caller.user, &followed, &caller.stamp, follow).await?;
+    let none = Tie::none(caller.user.clone(), followed);
+    let tie = api.store.change_loaded_tie(slot, none, &caller.stamp, follow).await?;
     tie.following.then_some(StatusCode::NO_CONTENT).ok_or_else(blocked)
 }
 

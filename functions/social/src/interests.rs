@@ -16,7 +16,7 @@ const MAX_READS: usize = 100;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reads {
-    /// In the order in which they were read. The last 16 count.
+    /// In the order in which they were read. The last 10 count.
     #[schema(max_items = 100)]
     comments: Vec<CommentId>,
 }
@@ -45,7 +45,7 @@ pub async fn report_reads(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Each has at most 16, the latest first.
+/// Each has at most 10, the latest first.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Interests)]
 pub struct InterestsView {

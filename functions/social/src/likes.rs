@@ -1,10 +1,11 @@
 //! Likes on posts and comments.
 
 use axum::{extract::State, http::StatusCode};
-use teahouse_api::{Api, Caller, Problem, Result, extract::Id, views::comment_not_found};
+use teahouse_api::{
+    Api, Caller, Problem, Result, extract::Id, rate_limits::Permit, views::comment_not_found,
+};
 use teahouse_domain::{
     content::Origin,
-    controls::Controls,
     ids::{CommentId, PostId, Target, UserId},
     like::{Like, LikeHead},
     rate::LimitedAction,
@@ -21,13 +22,17 @@ pub async fn like_post(
     Id(id): Id<PostId>,
 ) -> Result<StatusCode> {
     let target = Target::Post(id);
-    let (controls, slot, post) = tokio::try_join!(
-        api.controls(),
+    let (permit, slot, post) = tokio::try_join!(
+        api.permit(LimitedAction::Like, &caller),
         own_like(&api, &caller, target),
         api.open_post(&caller, id)
     )?;
-    check_may_approach(&api, &caller, &post.head.author).await?;
-    like(&api, &caller, &controls, slot, head(&caller, target, &post.head.author, None)).await
+    let author = &post.head.author;
+    tokio::try_join!(
+        api.check_unhidden(&caller, &post),
+        admit(&api, &caller, permit, &slot, author)
+    )?;
+    like(&api, &caller, slot, head(&caller, target, author, None)).await
 }
 
 /// Take back a like on a post.
@@ -51,11 +56,12 @@ pub async fn like_comment(
 ) -> Result<StatusCode> {
     let target = Target::Comment(id);
     let comment = api.open_comment(&caller, id, comment_not_found);
-    let reads = async { tokio::try_join!(own_like(&api, &caller, target), comment) };
-    let (controls, (slot, comment)) = api.beside_controls(reads).await?;
+    let permit = api.permit(LimitedAction::Like, &caller);
+    let reads = async { tokio::try_join!(permit, own_like(&api, &caller, target), comment) };
+    let (_, (permit, slot, comment)) = api.beside_controls(reads).await?;
     let (post, author) = (comment.head.post_id, &comment.head.author);
-    tokio::try_join!(api.open_post(&caller, post), check_may_approach(&api, &caller, author))?;
-    like(&api, &caller, &controls, slot, head(&caller, target, author, comment.head.as_top())).await
+    tokio::try_join!(api.open_post(&caller, post), admit(&api, &caller, permit, &slot, author))?;
+    like(&api, &caller, slot, head(&caller, target, author, comment.head.as_top())).await
 }
 
 /// Take back a like on a comment.
@@ -74,10 +80,19 @@ async fn own_like(api: &Api, caller: &Caller, target: Target) -> Result<Slot<Lik
     Ok(api.store.load(&(caller.user.clone(), target)).await?)
 }
 
-async fn check_may_approach(api: &Api, caller: &Caller, author: &UserId) -> Result<()> {
+/// Looks for a block and pays for the like, in one round trip. A repeat is free.
+async fn admit(
+    api: &Api,
+    caller: &Caller,
+    permit: Permit,
+    slot: &Slot<Like>,
+    author: &UserId,
+) -> Result<()> {
     let viewer = caller.as_viewer();
     let ties = api.views(&viewer).ties(std::slice::from_ref(author));
-    tokio::try_join!(ties, api.check_unbanned(caller))?.0.check_unblocked()
+    let is_repeat = slot.fact().is_some_and(|like| like.active);
+    let payment = async { if is_repeat { Ok(()) } else { permit.pay(api, None).await } };
+    tokio::try_join!(ties, payment)?.0.check_unblocked()
 }
 
 fn head(
@@ -97,16 +112,7 @@ fn head(
     }
 }
 
-async fn like(
-    api: &Api,
-    caller: &Caller,
-    controls: &Controls,
-    slot: Slot<Like>,
-    head: LikeHead,
-) -> Result<StatusCode> {
-    if slot.fact().is_none_or(|like| !like.active) {
-        api.limit(LimitedAction::Like, caller, controls, None).await?;
-    }
+async fn like(api: &Api, caller: &Caller, slot: Slot<Like>, head: LikeHead) -> Result<StatusCode> {
     let now = caller.stamp.changed_at;
     let switch_on = |like| Ok::<_, Problem>(Some(Like::switched_on(like, head.clone(), now)));
     api.store.revise(slot, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)

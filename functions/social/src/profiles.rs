@@ -8,7 +8,9 @@ use teahouse_api::{
     extract::{Body, Id, present},
     views::UserView,
 };
-use teahouse_domain::{account::Account, ids::UserId, rate::LimitedAction};
+use teahouse_domain::{
+    account::Account, ids::UserId, moderation::ModerationSettings, rate::LimitedAction,
+};
 use utoipa::ToSchema;
 
 /// Get a user's profile.
@@ -41,6 +43,22 @@ pub struct ProfileEdit {
     avatar_url: Option<Option<String>>,
 }
 
+impl ProfileEdit {
+    fn applied_to(&self, mut account: Account, caller: &Caller) -> Result<Account> {
+        match self.name.clone() {
+            Some(Some(name)) => {
+                account.name.replace(name);
+                account.name.by_staff = caller.roles.is_staff();
+            }
+            Some(None) => account.name.delete(),
+            None => {}
+        }
+        account.avatar_url = self.avatar_url.clone().unwrap_or(account.avatar_url);
+        account.check()?;
+        Ok(account)
+    }
+}
+
 /// Change your name or avatar. Others read your last name until the new one is screened.
 #[utoipa::path(patch, path = "/v1/me", tag = "users", security(("token" = [])), request_body = ProfileEdit,
     responses((status = 200, description = "You, changed", body = UserView)))]
@@ -49,26 +67,38 @@ pub async fn edit_me(
     caller: Caller,
     Body(edit): Body<ProfileEdit>,
 ) -> Result<Json<UserView>> {
-    let (slot, controls) = tokio::join!(api.store.load::<Account>(&caller.user), api.controls());
-    let slot = slot?;
-    let name = slot.fact().and_then(|account| account.name.latest_body());
-    if edit.name.iter().flatten().any(|new| Some(new) != name && name.is_some()) {
-        api.limit(LimitedAction::Edit, &caller, &*controls?, None).await?;
+    let slot = async { Ok(api.store.load::<Account>(&caller.user).await?) };
+    let (slot, permit) = tokio::try_join!(slot, api.permit(LimitedAction::Edit, &caller))?;
+    let before = slot.fact().cloned().unwrap_or_else(|| Account::blank(caller.user.clone()));
+    let after = edit.applied_to(before.clone(), &caller)?;
+    // Clearing a field is free, like every other way of taking something back.
+    let is_new = |new: Option<&String>, old: Option<&String>| new.is_some() && new != old;
+    let has_new_name = is_new(after.name.latest_body(), before.name.latest_body());
+    let has_new_avatar = is_new(after.avatar_url.as_ref(), before.avatar_url.as_ref());
+    if has_new_avatar {
+        check_may_set_avatar(&api, &caller).await?;
+    }
+    if has_new_name || has_new_avatar {
+        permit.pay(&api, None).await?;
     }
     let edited = api.store.revise(slot, &caller.stamp, |account| {
         caller.check_unbanned(account.as_ref())?;
-        let mut account = account.unwrap_or_else(|| Account::blank(caller.user.clone()));
-        match edit.name.clone() {
-            Some(Some(name)) => account.name.replace(name),
-            Some(None) => account.name.delete(),
-            None => {}
-        }
-        account.avatar_url = edit.avatar_url.clone().unwrap_or(account.avatar_url);
-        account.check()?;
-        Ok::<_, Problem>(Some(account))
+        let account = account.unwrap_or_else(|| Account::blank(caller.user.clone()));
+        edit.applied_to(account, &caller).map(Some)
     });
     edited.await?;
     get_me(State(api), caller).await
+}
+
+/// An avatar has no revisions in which to wait for a verdict, so the host looks at it and then sets it.
+async fn check_may_set_avatar(api: &Api, caller: &Caller) -> Result<()> {
+    let policy = api.store.settings::<ModerationSettings>().await?.policy;
+    if policy.wait_for_media && !caller.roles.is_staff() && !policy.trusted.contains(&caller.user) {
+        let detail =
+            "avatar_url: this site checks pictures first, so only its back end can set one";
+        return Err(Problem::forbidden("avatar_needs_review", detail));
+    }
+    Ok(())
 }
 
 /// Erase your account. Everything of yours is hidden at once, and then removed.

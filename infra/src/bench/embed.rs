@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{
-    calls::comment_text, cost::bill::price::ARM_GB_SECOND, site_with, startup::instance::Instance,
+    calls::comment_text, cost::bill::price::GB_SECOND, site_with, startup::instance::Instance,
     worker::megabytes,
 };
 use crate::{
@@ -92,7 +92,7 @@ pub async fn run(options: &Options) -> Result<()> {
         megabytes(peak),
         usage.write_units / count,
         usage.read_units / count,
-        each * MEMORY_GB * ARM_GB_SECOND * 1e6,
+        each * MEMORY_GB * GB_SECOND * 1e6,
         usage.usd / count * 1e6,
     ))?)
 }

@@ -37,7 +37,10 @@ pub fn routes() -> Router<Arc<Cloud>> {
         .route(endpoint::PATH, post(endpoint::serve).layer(DefaultBodyLimit::disable()))
         .route(
             &format!("{}{{*object}}", endpoint::PATH),
-            put(endpoint::serve).get(endpoint::serve).layer(DefaultBodyLimit::disable()),
+            put(endpoint::serve)
+                .get(endpoint::serve)
+                .post(endpoint::serve)
+                .layer(DefaultBodyLimit::disable()),
         )
         .method_not_allowed_fallback(async || Problem::no_route())
 }

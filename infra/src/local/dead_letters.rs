@@ -1,11 +1,16 @@
 //! SQS's calls on dead-letter queues. Their messages are in the data folder, so that they outlive
 //! the process, and stay visible until they are deleted.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Cloud, data::Letter, queues};
+
+/// Locally a stream's failed record is a letter like any other. The queue and the bucket in which
+/// AWS would keep it are both views of that letter.
+const STREAM_QUEUE: &str = "StreamDeadLetters";
+pub const STREAM_BUCKET: &str = "FailedStreamBatches";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -24,6 +29,14 @@ struct Deletion {
 }
 
 impl Cloud {
+    /// As Lambda writes it to the bucket.
+    pub fn failed_stream_batch(&self, key: &str) -> Result<Value> {
+        let letter =
+            self.data.read(|state| state.dead_letters.iter().find(|it| it.id == key).cloned());
+        let record: Value = serde_json::from_str(&letter.context("no such object")?.body)?;
+        Ok(json!({ "payload": json!({ "Records": [record] }).to_string() }))
+    }
+
     pub async fn serve_dead_letters(&self, operation: &str, request: &Request) -> Result<Value> {
         let name = queues::name_in(&request.queue_url);
         let has_dead_letters =
@@ -35,8 +48,16 @@ impl Cloud {
         let source = queues.find(|(_, queue)| {
             queue.redrive_policy.as_ref().is_some_and(|policy| policy.dead_letter_queue == name)
         });
-        let (source, _) = source.with_context(|| format!("{name} is not a dead-letter queue"))?;
-        let is_here = |letter: &&Letter| letter.source == *source;
+        let is_of_streams = name == STREAM_QUEUE;
+        ensure!(is_of_streams || source.is_some(), "{name} is not a dead-letter queue");
+        let is_here = |letter: &&Letter| match source {
+            Some((source, _)) => letter.source == *source,
+            None => self.wiring.relay_of(&letter.source).is_some(),
+        };
+        let body = |letter: &Letter| {
+            let notice = json!({ "detail": { "object": { "key": letter.id } } });
+            if is_of_streams { notice.to_string() } else { letter.body.clone() }
+        };
         Ok(match operation {
             "GetQueueAttributes" => {
                 let count =
@@ -46,7 +67,7 @@ impl Cloud {
             "ReceiveMessage" => self.data.read(|state| {
                 let letters = state.dead_letters.iter().filter(is_here);
                 let messages = (letters.take(request.max_number_of_messages.unwrap_or(1))).map(
-                    |it| json!({ "MessageId": it.id, "ReceiptHandle": it.id, "Body": it.body }),
+                    |it| json!({ "MessageId": it.id, "ReceiptHandle": it.id, "Body": body(it) }),
                 );
                 json!({ "Messages": Vec::from_iter(messages) })
             }),

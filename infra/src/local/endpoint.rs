@@ -14,13 +14,15 @@ use rustack_sqs_model::{input::SendMessageBatchInput, types::BatchResultErrorEnt
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cloud, bus, dead_letters, permissions::Access, queues, watch::WATCHED_CALLER};
+use super::{
+    Cloud, bus, dead_letters, lambda_api, permissions::Access, queues, watch::WATCHED_CALLER,
+};
 
 pub const PATH: &str = "/_local/aws/";
 
 #[derive(Debug, thiserror::Error)]
 #[error("the role of `{caller}` does not allow {} on {}", access.action, access.resource)]
-struct Denied {
+pub struct Denied {
     caller: String,
     access: Access,
 }
@@ -61,6 +63,7 @@ async fn answer(
     let caller = scope.next().context("the call is not signed")?;
     match scope.nth(2) {
         Some("s3") => return object(cloud, caller, method, path, body),
+        Some("lambda") => return lambda_api::serve(cloud, caller, path, body).await,
         Some("sns") => return publish(cloud, caller, body).await,
         _ => {}
     }
@@ -82,13 +85,19 @@ async fn answer(
             cloud.meter.record(|usage| usage.sqs_requests += 1);
             Json(cloud.serve_dead_letters(operation, &request).await?).into_response()
         }
+        ("secretsmanager", "GetSecretValue") => {
+            let id = request.get("SecretId").and_then(Value::as_str).unwrap_or_default();
+            authorize(cloud, caller, access("secretsmanager:GetSecretValue", id))?;
+            let secret = cloud.wiring.secrets.get(id).context("no such secret")?;
+            Json(json!({ "SecretString": secret.secret_string })).into_response()
+        }
         ("AWSEvents", "PutEvents") => put_events(cloud, caller, request).await?,
         other => bail!("the local stack does not serve {other:?}"),
     };
     Ok(cloud.faults.lost_reply(caller, is_retry, operation).unwrap_or(response))
 }
 
-fn authorize(cloud: &Cloud, caller: &str, access: Access) -> Result<(), Denied> {
+pub fn authorize(cloud: &Cloud, caller: &str, access: Access) -> Result<(), Denied> {
     // Watched functions share one environment, and so one key: it may do what any of them may.
     let shared_key = caller == WATCHED_CALLER && cloud.options.watch.is_some();
     let mut callers =
@@ -99,7 +108,7 @@ fn authorize(cloud: &Cloud, caller: &str, access: Access) -> Result<(), Denied> 
     Err(Denied { caller: caller.to_owned(), access })
 }
 
-fn access(action: &str, resource: &str) -> Access {
+pub fn access(action: &str, resource: &str) -> Access {
     Access { action: action.to_owned(), resource: resource.to_owned(), partition_key: None }
 }
 
@@ -186,6 +195,9 @@ fn object(
     let (bucket, key) = object.context("the local S3 only has objects")?;
     if method == Method::GET {
         authorize(cloud, caller, access("s3:GetObject", &format!("{bucket}/*")))?;
+        if bucket == dead_letters::STREAM_BUCKET {
+            return Ok(Json(cloud.failed_stream_batch(key)?).into_response());
+        }
         return Ok(cloud.get_object(bucket, key)?.into_response());
     }
     authorize(cloud, caller, access("s3:PutObject", &format!("{bucket}/*")))?;

@@ -34,6 +34,11 @@ impl Stack {
         self.cloud.queues.hold(queue);
     }
 
+    /// Makes every invocation of one function fail, until this is called with `None`.
+    pub fn break_function(&self, function: Option<&str>) {
+        *self.cloud.broken_function.lock() = function.map(str::to_owned);
+    }
+
     /// The variables with which `function` can run in a process of its own.
     pub(crate) fn environment_of(&self, function: &str) -> Result<BTreeMap<String, String>> {
         let own = self.cloud.wiring.functions.get(function).context("no such function")?;

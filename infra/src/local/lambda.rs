@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use aws_config::{
     BehaviorVersion, Region, SdkConfig, retry::RetryConfig,
     stalled_stream_protection::StalledStreamProtectionConfig,
@@ -89,7 +89,14 @@ impl Cloud {
     /// Fails as an invocation does: when the function cannot be reached, errs or panics.
     pub async fn invoke(&self, function: &str, payload: String) -> Result<Value> {
         let _steady_clock = self.clock.hold_steady().await;
+        self.invoke_within_invocation(function, payload).await
+    }
+
+    /// The caller holds the clock steady already, and asking again could wait for ever.
+    pub async fn invoke_within_invocation(&self, function: &str, payload: String) -> Result<Value> {
         self.meter.invoked(function);
+        let is_broken = self.broken_function.lock().as_deref() == Some(function);
+        ensure!(!is_broken, "a test has broken `{function}`");
         match &self.lambda {
             Lambda::InProcess(handlers) => {
                 let invocation = handlers.read().get(function).map(|handler| handler(payload));

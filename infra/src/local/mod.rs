@@ -17,6 +17,7 @@ mod faults;
 mod gateway;
 mod harness;
 mod lambda;
+mod lambda_api;
 mod meter;
 mod metrics;
 mod options;
@@ -87,6 +88,7 @@ struct Cloud {
     queues: Queues,
     bus: Bus,
     lambda: Lambda,
+    broken_function: Mutex<Option<String>>,
     activity: Activity,
     meter: Meter,
     metrics: LatestMetrics,
@@ -106,6 +108,11 @@ impl Cloud {
     ) -> Result<(Self, Vec<(String, Trigger, Doorbell)>)> {
         let parameters = [
             ("JwtSecret", options.jwt_secret.as_str()),
+            ("PreviousJwtSecret", options.previous_jwt_secret.as_deref().unwrap_or_default()),
+            // A laptop has no quota to fit in.
+            ("WorkersPerQueue", "4"),
+            ("TallyWorkers", "4"),
+            ("SettlementWorkers", "4"),
             ("TimeZone", &options.timezone),
             ("JwksUrl", options.jwks_url.as_deref().unwrap_or_default()),
             ("JwtIssuer", options.jwt_issuer.as_deref().unwrap_or_default()),
@@ -154,6 +161,7 @@ impl Cloud {
             queues: Queues::create(names, queue_doorbells, activity.clone(), meter.clone()).await?,
             bus: Bus::new(&wiring.rules)?,
             faults: Faults::new(&options, &wiring, meter.clone()),
+            broken_function: Mutex::default(),
             ready: AtomicBool::new(false),
             options,
             wiring,

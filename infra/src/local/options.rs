@@ -18,6 +18,10 @@ pub struct Options {
     /// Signs HS256 tokens and cursors.
     #[arg(long, value_name = "S", env = "TEAHOUSE_JWT_SECRET", hide_env_values = true, default_value = DEVELOPMENT_SECRET)]
     pub jwt_secret: String,
+    /// The secret before that one, whose tokens and cursors are still accepted.
+    #[arg(long, value_name = "S")]
+    pub previous_jwt_secret: Option<String>,
+
     /// The IANA time zone in which a day of points begins and ends.
     #[arg(long, default_value = "UTC")]
     pub timezone: String,
@@ -45,10 +49,10 @@ pub struct Options {
     /// The `iss` of those tokens.
     #[arg(long, value_name = "ISS", requires = "jwks_url")]
     pub jwt_issuer: Option<String>,
-    /// The `aud` of those tokens.
+    /// The `aud` of those tokens, or several with commas between them.
     #[arg(long, value_name = "AUD", requires = "jwks_url")]
     pub jwt_audience: Option<String>,
-    /// The claim of those tokens that lists the roles.
+    /// The claim of those tokens that lists the roles. Dots lead into objects.
     #[arg(long, value_name = "CLAIM", default_value = "roles")]
     pub jwt_roles_claim: String,
     /// A public client of that provider, with which the console signs in.
@@ -67,6 +71,10 @@ pub struct Options {
     /// Closes the API to requests that lack it, as behind a CDN.
     #[arg(skip)]
     pub cdn_secret: String,
+    /// The Lambda quota that the account is said to have, in place of the usual 1,000.
+    #[arg(skip)]
+    pub concurrency_quota: Option<u32>,
+
     /// Holds changes in their streams for this long, or until a drain.
     #[arg(skip)]
     pub relay_lag: Option<Duration>,

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
-use super::{Cloud, data::Letter, stream_poller, wiring::Trigger};
+use super::{Cloud, data::Letter, stream_poller};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -25,7 +25,10 @@ impl Cloud {
             self.streams.ring(table, self.activity.begin());
         }
         for letter in self.data.read(|state| state.unfinished.clone()) {
-            self.queues.send(&letter.source, letter.body).await?;
+            match self.wiring.relay_of(&letter.source) {
+                Some(relay) => drop(self.replay(relay, &letter).await?),
+                None => self.queues.send(&letter.source, letter.body).await?,
+            }
         }
         Ok(())
     }
@@ -44,18 +47,19 @@ impl Cloud {
         }
     }
 
+    /// Gives a stream's record to its relay, and says whether that took it.
+    async fn replay(&self, relay: &str, letter: &Letter) -> Result<bool> {
+        let record = [serde_json::from_str(&letter.body)?];
+        Ok(!stream_poller::handled(self, relay, &record).await.is_empty())
+    }
+
     pub async fn redrive(&self) -> Result<()> {
         for letter in self.data.read(|state| state.dead_letters.clone()) {
-            let relay = self.wiring.triggers().find_map(|(function, trigger)| {
-                matches!(trigger, Trigger::Stream(stream) if stream.table == letter.source)
-                    .then_some(function)
-            });
-            let Some(relay) = relay else {
+            let Some(relay) = self.wiring.relay_of(&letter.source) else {
                 self.send_durably(letter).await?;
                 continue;
             };
-            let record = [serde_json::from_str(&letter.body)?];
-            if !stream_poller::handled(self, relay, &record).await.is_empty() {
+            if self.replay(relay, &letter).await? {
                 self.activity.drain().await;
                 self.data.update(|state| state.dead_letters.retain(|dead| dead.id != letter.id))?;
             }

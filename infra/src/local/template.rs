@@ -27,7 +27,9 @@ pub fn resolve(parameters: &[(&str, &str)], queue_url: impl Fn(&str) -> String) 
     ]);
     for (name, parameter) in entries("Parameters")? {
         let given = parameters.iter().find(|(given, _)| *given == name);
+        let is_number = parameter.get("Type").is_some_and(|kind| kind == "Number");
         let value = match (given, parameter.get("Default")) {
+            (Some((_, value)), _) if is_number => value.parse::<u64>()?.into(),
             (Some((_, value)), _) => Value::from(*value),
             (None, Some(default)) => serde_json::to_value(default)?,
             (None, None) => bail!("the parameter {name} has no value"),
@@ -88,10 +90,13 @@ fn each_plain(items: &[Yaml], references: &HashMap<&str, Value>) -> Result<Vec<V
     items.iter().map(|item| plain(item, references)).collect()
 }
 
+/// CloudFormation compares and substitutes a number as its text.
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// Conditions, and what depends on them.
 fn choose(tag: &str, arguments: &[Value], references: &HashMap<&str, Value>) -> Result<Value> {
-    // CloudFormation compares a number as its text.
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     Ok(match (tag, arguments) {
         ("!Equals", [left, right]) => (text(left) == text(right)).into(),
         ("!Not", [Value::Bool(holds)]) => (!holds).into(),
@@ -113,7 +118,6 @@ fn look_up(name: &str, references: &HashMap<&str, Value>) -> Result<Value> {
 fn substitute(pattern: &str, references: &HashMap<&str, Value>) -> Result<String> {
     let Some((before, rest)) = pattern.split_once("${") else { return Ok(pattern.to_owned()) };
     let (name, after) = rest.split_once('}').context("a `${` is not closed")?;
-    let value = look_up(name, references)?;
-    let value = value.as_str().with_context(|| format!("`{name}` is not a string"))?;
+    let value = text(&look_up(name, references)?);
     Ok(format!("{before}{value}{}", substitute(after, references)?))
 }

@@ -18,7 +18,14 @@ pub struct Wiring {
     pub schedules: BTreeMap<String, Schedule>,
     /// By the name of the binary.
     pub functions: BTreeMap<String, Function>,
+    pub secrets: BTreeMap<String, Secret>,
     pub cors: Cors,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Secret {
+    pub secret_string: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -95,6 +102,8 @@ pub struct Cors {
 
 #[derive(Debug)]
 pub struct Function {
+    /// Its logical ID, by which other functions name it.
+    pub id: String,
     pub variables: HashMap<String, String>,
     pub triggers: Vec<Trigger>,
     pub permissions: Permissions,
@@ -149,7 +158,7 @@ impl Wiring {
         let mut functions = BTreeMap::new();
         for (id, function) in resources_of(template, "AWS::Serverless::Function") {
             let name = required(function, "/Metadata/BuildProperties/Binary")?;
-            functions.insert(name, Function::read(template, function).context(id.clone())?);
+            functions.insert(name, Function::read(template, id, function).context(id.clone())?);
         }
         Ok(Self {
             tables: properties_of(template, "AWS::DynamoDB::Table")?,
@@ -160,6 +169,7 @@ impl Wiring {
                 .collect(),
             schedules: properties_of(template, "AWS::Scheduler::Schedule")?,
             functions,
+            secrets: properties_of(template, "AWS::SecretsManager::Secret")?,
             cors: required(template, "/Resources/Api/Properties/CorsConfiguration")?,
         })
     }
@@ -170,10 +180,17 @@ impl Wiring {
             function.triggers.iter().map(|trigger| (name.as_str(), trigger))
         })
     }
+
+    /// The function that reads a table's stream. `None` if `source` is no such table.
+    pub fn relay_of(&self, source: &str) -> Option<&str> {
+        self.triggers().find_map(|(function, trigger)| {
+            matches!(trigger, Trigger::Stream(stream) if stream.table == source).then_some(function)
+        })
+    }
 }
 
 impl Function {
-    fn read(template: &Value, function: &Value) -> Result<Self> {
+    fn read(template: &Value, id: &str, function: &Value) -> Result<Self> {
         let mut variables: HashMap<String, String> =
             optional(template, "/Globals/Function/Environment/Variables")?;
         variables.extend(optional::<HashMap<_, _>>(function, "/Properties/Environment/Variables")?);
@@ -187,7 +204,12 @@ impl Function {
             policies.push(required(template, &format!("/Resources/{managed}/Properties"))?);
         }
         let permissions = Permissions::from(policies);
-        Ok(Self { variables, triggers: events.into_values().collect(), permissions })
+        Ok(Self {
+            id: id.to_owned(),
+            variables,
+            triggers: events.into_values().collect(),
+            permissions,
+        })
     }
 }
 

@@ -2,10 +2,7 @@
 
 use std::fmt::Display;
 
-use teahouse_domain::{
-    ids::UserId,
-    moderation::{AuditAction, AuditEntry},
-};
+use teahouse_domain::moderation::{AuditAction, AuditEntry};
 use teahouse_store::Companion;
 
 use crate::Caller;
@@ -23,15 +20,6 @@ impl Caller {
             action,
             subject: subject.to_string(),
             detail,
-        }
-    }
-
-    /// Deleting one's own is no act of moderation.
-    pub fn audited_deletion(&self, item: impl Display, author: Option<&UserId>) -> Vec<Companion> {
-        if author == Some(&self.user) {
-            Vec::new()
-        } else {
-            self.audited(AuditAction::Delete, item, None)
         }
     }
 

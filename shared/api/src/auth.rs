@@ -12,7 +12,7 @@ use teahouse_domain::{
 };
 use teahouse_runtime::Host;
 
-use crate::{Problem, Result, jwks::KeySet};
+use crate::{Problem, Result, Services, jwks::KeySet};
 
 /// How far ahead the issuer's clock may run. It applies to `nbf` alone.
 const CLOCK_SKEW_SECONDS: u64 = 30;
@@ -30,25 +30,58 @@ struct Claims {
     others: Map<String, Value>,
 }
 
-pub(crate) struct Verifier {
-    secret: DecodingKey,
-    provider: Option<Provider>,
+impl Claims {
+    /// A claim of that name or, failing that, the one that the dots in it lead to.
+    fn at(&self, path: &str) -> Option<&Value> {
+        self.others.get(path).or_else(|| {
+            let (first, rest) = path.split_once('.')?;
+            rest.split('.').try_fold(self.others.get(first)?, |value, name| value.get(name))
+        })
+    }
+
+    /// Supabase and Firebase give such a token to any visitor who asks.
+    fn are_anonymous(&self) -> bool {
+        self.at("is_anonymous").is_some_and(|it| *it == true)
+            || self.at("firebase.sign_in_provider").is_some_and(|it| it == "anonymous")
+    }
+
+    fn roles(&self, claim: &str) -> Result<Roles> {
+        let names = match self.at(claim) {
+            None | Some(Value::Null) => Vec::new(),
+            Some(Value::String(name)) => vec![name.clone()],
+            Some(list) => Vec::deserialize(list)
+                .map_err(|_| invalid(&format!("`{claim}`: must be a name or a list of names")))?,
+        };
+        Ok(Roles::from_claim(&names))
+    }
 }
 
-struct Provider {
+/// An identity provider whose tokens are accepted beside the host's.
+pub(crate) struct Provider {
     keys: KeySet,
     issuer: String,
-    audience: String,
+    audiences: Vec<String>,
     /// Auth0 reserves the name `roles`, and Cognito has `cognito:groups`.
     roles_claim: String,
 }
 
 impl Provider {
-    /// Cognito's access tokens name their app in `client_id`, and have no `aud`.
-    fn check_audience(&self, Claims { others, .. }: &Claims) -> Result<()> {
-        let is_ours = |name: &Value| *name == self.audience;
-        match others.get("aud").or(others.get("client_id")) {
-            None => Err(invalid("the token has no `aud`")),
+    pub fn of(host: &Host) -> anyhow::Result<Option<Self>> {
+        let Some(url) = host.optional("JWKS_URL") else { return Ok(None) };
+        let audiences = host.required("JWT_AUDIENCE")?.split(',');
+        Ok(Some(Self {
+            keys: KeySet::at(url)?,
+            issuer: host.required("JWT_ISSUER")?.to_owned(),
+            audiences: audiences.map(|name| name.trim().to_owned()).collect(),
+            roles_claim: host.required("JWT_ROLES_CLAIM")?.to_owned(),
+        }))
+    }
+
+    /// In place of `aud`, Cognito's access tokens have `client_id`, and Clerk's have `azp`.
+    fn check_audience(&self, claims: &Claims) -> Result<()> {
+        let is_ours = |name: &Value| self.audiences.iter().any(|ours| name == ours);
+        match ["aud", "client_id", "azp"].into_iter().find_map(|claim| claims.at(claim)) {
+            None => Err(invalid("the token has no `aud`, `client_id` or `azp`")),
             Some(Value::Array(names)) if names.iter().any(is_ours) => Ok(()),
             Some(name) if is_ours(name) => Ok(()),
             Some(_) => Err(invalid("the token is for another audience")),
@@ -56,21 +89,9 @@ impl Provider {
     }
 }
 
-impl Verifier {
-    pub fn new(secret: &str, host: &Host) -> anyhow::Result<Self> {
-        let provider = match host.optional("JWKS_URL") {
-            Some(url) => Some(Provider {
-                keys: KeySet::at(url)?,
-                issuer: host.required("JWT_ISSUER")?.to_owned(),
-                audience: host.required("JWT_AUDIENCE")?.to_owned(),
-                roles_claim: host.required("JWT_ROLES_CLAIM")?.to_owned(),
-            }),
-            None => None,
-        };
-        Ok(Self { secret: DecodingKey::from_secret(secret.as_bytes())?, provider })
-    }
-
-    pub async fn verify(&self, authorization: &HeaderValue) -> Result<Identity> {
+impl Services {
+    /// `None` for a good token of a visitor who has not signed in.
+    pub(crate) async fn verify(&self, authorization: &HeaderValue) -> Result<Option<Identity>> {
         let (_, token) = (authorization.to_str().ok())
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -82,18 +103,13 @@ impl Verifier {
         validation.validate_aud = false;
         validation.leeway = CLOCK_SKEW_SECONDS;
         validation.reject_tokens_expiring_in_less_than = CLOCK_SKEW_SECONDS;
+
         let (claims, roles_claim) = match (header.alg, &self.provider) {
-            (Algorithm::HS256, _) => (
-                jsonwebtoken::decode::<Claims>(token, &self.secret, &validation)
-                    .map_err(refusal)?
-                    .claims,
-                "roles",
-            ),
+            (Algorithm::HS256, _) => (self.hosts_claims(token, &validation).await?, "roles"),
             (Algorithm::RS256 | Algorithm::ES256, Some(provider)) => {
                 validation.set_issuer(&[&provider.issuer]);
-
                 validation.set_required_spec_claims(&["exp", "iss"]);
-                let key = provider.keys.find(header.kid.as_deref()).await?;
+                let key = provider.keys.find(&header.kid, self.clock.now()).await?;
                 let key =
                     key.ok_or_else(|| invalid("the key set has no key with the token's `kid`"))?;
                 let claims: Claims =
@@ -105,18 +121,31 @@ impl Verifier {
                 return Err(invalid(&format!("this stack does not accept {other:?} tokens")));
             }
         };
-
-        let user = claims.sub.ok_or_else(|| invalid("the token has no `sub`"))?;
+        let user = claims.sub.as_ref().ok_or_else(|| invalid("the token has no `sub`"))?;
         let user: UserId = user.parse().map_err(|cause| invalid(&format!("`sub`: {cause}")))?;
         if user.is_reserved() {
             return Err(invalid("`sub`: is a reserved ID"));
         }
-        let roles = Option::<Vec<String>>::deserialize(
-            claims.others.get(roles_claim).unwrap_or(&Value::Null),
-        );
-        let roles =
-            roles.map_err(|_| invalid(&format!("`{roles_claim}`: must be a list of names")))?;
-        Ok(Identity { user, roles: Roles::from_claim(&roles.unwrap_or_default()) })
+        let roles = claims.roles(roles_claim)?;
+        Ok((!claims.are_anonymous()).then_some(Identity { user, roles }))
+    }
+
+    async fn hosts_claims(&self, token: &str, validation: &Validation) -> Result<Claims> {
+        // `None` if none of the keys signed it.
+        let decode = |keys: &[DecodingKey]| {
+            let mut outcomes =
+                keys.iter().map(|key| jsonwebtoken::decode::<Claims>(token, key, validation));
+            outcomes.find(|it| {
+                !it.as_ref().is_err_and(|error| *error.kind() == ErrorKind::InvalidSignature)
+            })
+        };
+        let outcome = match decode(&self.secret_keys(|_| true).await?) {
+            Some(outcome) => Some(outcome),
+            // The secret may just have been replaced.
+            None => decode(&self.secret_keys(|_| false).await?),
+        };
+        let outcome = outcome.unwrap_or_else(|| Err(ErrorKind::InvalidSignature.into()));
+        outcome.map(|data| data.claims).map_err(refusal)
     }
 }
 

@@ -1,41 +1,23 @@
 //! An identity provider's public keys, fetched when first needed.
 
-use std::time::{Duration, Instant};
+use std::{collections::HashMap, time::Duration};
 
 use anyhow::{Context, ensure};
+use jiff::{SignedDuration, Timestamp};
 use jsonwebtoken::{DecodingKey, jwk::Jwk};
 use reqwest::{Client, Url, redirect};
 use serde::Deserialize;
-use tokio::sync::Mutex;
 
-use crate::{Problem, Result};
+use crate::{Result, key_cache::KeyCache};
 
-/// A withdrawn key stops working after this long.
-const KEEP_FOR: Duration = Duration::from_secs(3_600);
-/// Made-up key IDs cannot cause more fetches than this.
-const REFETCH_AFTER: Duration = Duration::from_secs(60);
-const RETRY_AFTER: Duration = Duration::from_secs(1);
+const MAX_AGE: SignedDuration = SignedDuration::from_hours(1);
+
+/// By their IDs.
+type Keys = HashMap<Option<String>, DecodingKey>;
 
 pub struct KeySet {
     url: Url,
-    cache: Mutex<Cache>,
-}
-
-#[derive(Default)]
-struct Cache {
-    keys: Vec<(Option<String>, DecodingKey)>,
-    fetched: Option<Instant>,
-    attempted: Option<Instant>,
-}
-
-impl Cache {
-    fn key(&self, id: Option<&str>) -> Option<DecodingKey> {
-        self.keys.iter().find(|(key_id, _)| key_id.as_deref() == id).map(|(_, key)| key.clone())
-    }
-}
-
-fn within(moment: Option<Instant>, period: Duration) -> bool {
-    moment.is_some_and(|moment| moment.elapsed() < period)
+    cache: KeyCache<Keys>,
 }
 
 impl KeySet {
@@ -43,26 +25,16 @@ impl KeySet {
         let url: Url = url.parse().context("the JWKS URL is not a URL")?;
         let loopback = matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
         ensure!(url.scheme() == "https" || loopback, "the JWKS URL must use https");
-        Ok(Self { url, cache: Mutex::default() })
+        Ok(Self { url, cache: KeyCache::new(MAX_AGE) })
     }
 
-    pub async fn find(&self, id: Option<&str>) -> Result<Option<DecodingKey>> {
-        let mut cache = self.cache.lock().await;
-        let known = cache.key(id).filter(|_| within(cache.fetched, KEEP_FOR));
-        if known.is_some() || within(cache.fetched, REFETCH_AFTER) {
-            return Ok(known);
-        }
-        if within(cache.attempted, RETRY_AFTER) {
-            return Err(Problem::unavailable("the key set could not be fetched a moment ago"));
-        }
-        cache.attempted = Some(Instant::now());
-        let keys = self.fetch().await;
-        cache.keys = keys.map_err(|error| Problem::unavailable(format!("key set: {error:#}")))?;
-        cache.fetched = Some(Instant::now());
-        Ok(cache.key(id))
+    pub async fn find(&self, id: &Option<String>, now: Timestamp) -> Result<Option<DecodingKey>> {
+        let fetch = async { self.fetch().await.context("key set") };
+        let keys = self.cache.get(now, |keys| keys.contains_key(id), fetch).await?;
+        Ok(keys.get(id).cloned())
     }
 
-    async fn fetch(&self) -> anyhow::Result<Vec<(Option<String>, DecodingKey)>> {
+    async fn fetch(&self) -> anyhow::Result<Keys> {
         #[derive(Deserialize)]
         struct Document {
             keys: Vec<serde_json::Value>,

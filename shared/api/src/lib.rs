@@ -5,16 +5,20 @@ pub mod auth;
 pub mod controls;
 pub mod creation;
 mod cursor;
+mod deletion;
 pub mod erasure;
 pub mod extract;
 mod gateway;
 mod grants;
 mod jwks;
+mod key_cache;
 mod middleware;
 mod own_account;
 pub mod paging;
 mod problem;
+pub mod rate_limits;
 pub mod receipt;
+mod secrets;
 mod targets;
 pub mod views;
 mod visits;
@@ -24,6 +28,8 @@ use std::sync::Arc;
 use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
 use jiff::{Timestamp, tz::TimeZone};
 use teahouse_domain::{
+    account::Account,
+    attachment::AttachmentSettings,
     comment::Comment,
     controls::Controls,
     ids::{Fingerprint, UserId},
@@ -35,7 +41,7 @@ use teahouse_store::Store;
 use tower::ServiceExt;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{auth::Verifier, cursor::CursorKey};
+use crate::{auth::Provider, cursor::CursorKeys, secrets::Secrets};
 pub use crate::{
     extract::{Caller, Viewer},
     own_account::OwnAccount,
@@ -62,8 +68,9 @@ pub struct Services {
     pub store: Store,
     pub clock: Clock,
     zone: TimeZone,
-    verifier: Verifier,
-    pub cursors: CursorKey,
+    secrets: Secrets,
+    provider: Option<Provider>,
+    pub cursors: CursorKeys,
     pub metrics: Metrics,
     /// For what only one function needs, so that the others do not link its client.
     pub host: Host,
@@ -71,6 +78,8 @@ pub struct Services {
     origin_secret: Option<Fingerprint>,
 
     controls: ShortCache<(), Arc<Controls>>,
+    image_hosts: ShortCache<(), Arc<AttachmentSettings>>,
+    authors: Targets<Account>,
     posts: Targets<Post>,
     comments: Targets<Comment>,
     callers: Demand<UserId>,
@@ -94,18 +103,20 @@ impl Services {
 
 /// `routes` with the behaviour that every route has.
 pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
-    let secret = host.required("JWT_SECRET")?;
     let api = Arc::new(Services {
         store: host.store()?,
         clock: host.clock.clone(),
         zone: host.time_zone()?,
-        verifier: Verifier::new(secret, host)?,
-        cursors: CursorKey::new(secret)?,
+        secrets: Secrets::new(host)?,
+        provider: Provider::of(host)?,
+        cursors: CursorKeys::default(),
         metrics: host.metrics()?,
         host: host.clone(),
         origin_secret: host.optional("ORIGIN_SECRET").map(|secret| Fingerprint::of(&[secret])),
 
         controls: ShortCache::new(1),
+        image_hosts: ShortCache::new(1),
+        authors: Targets::default(),
         posts: Targets::default(),
         comments: Targets::default(),
         callers: Demand::default(),

@@ -81,10 +81,13 @@ pub async fn identify(
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
-    let Some(authorization) = request.headers().get(header::AUTHORIZATION) else {
-        return Ok(next.run(request).await);
+    // Anonymous readers need the secret too, for their cursors.
+    api.secret_keys(|_| true).await?;
+    let identity = match request.headers().get(header::AUTHORIZATION) {
+        Some(authorization) => api.verify(authorization).await?,
+        None => None,
     };
-    let identity = api.verifier.verify(authorization).await?;
+    let Some(identity) = identity else { return Ok(next.run(request).await) };
     let visit = Visit { user: identity.user.clone(), day: api.today() };
     let own = OwnAccount::of(identity.user.clone());
     request.extensions_mut().insert(identity);

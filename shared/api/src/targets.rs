@@ -22,6 +22,19 @@ impl Services {
         Ok(post)
     }
 
+    /// A post that a ban or an erasure hides takes no likes and no comments.
+    pub async fn check_unhidden(&self, caller: &Caller, post: &Post) -> Result<()> {
+        if post.is_article() {
+            return Ok(());
+        }
+        let now = self.clock.now();
+        let author = self.authors.get(&self.store, post.head.author.clone(), now).await?;
+        if author.is_some_and(|it| it.is_hidden_from(Some(&caller.user), now)) {
+            return Err(post_not_found());
+        }
+        Ok(())
+    }
+
     /// The comment, if it is published.
     pub async fn open_comment(
         &self,

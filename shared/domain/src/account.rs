@@ -56,6 +56,12 @@ impl Account {
         self.ban.as_ref().filter(|ban| ban.until.is_none_or(|until| now < until))
     }
 
+    /// Whether a ban or an erasure keeps what this user wrote from `viewer`.
+    pub fn is_hidden_from(&self, viewer: Option<&UserId>, now: Timestamp) -> bool {
+        let is_banned = self.ban_at(now).is_some_and(|ban| ban.hide_content);
+        self.is_being_erased() || (is_banned && viewer != Some(&self.id))
+    }
+
     pub fn check(&self) -> Result<(), Invalid> {
         if let Some(name) = self.name.latest_body() {
             text::NAME.require("name", name)?;

@@ -1,11 +1,13 @@
-//! How a host site's articles name their threads.
+//! A host site's articles: how they name their threads, and how they differ from members' posts.
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
     Invalid,
-    ids::{ExternalId, Fingerprint, PostId},
+    content::Origin,
+    ids::{ExternalId, Fingerprint, PostId, UserId},
+    post::{Post, PostBody},
     text,
 };
 
@@ -42,4 +44,26 @@ pub struct Binding {
 /// Stands as the request of a post that was made for an article.
 pub fn request() -> Fingerprint {
     Fingerprint::of(&["article"])
+}
+
+impl Post {
+    /// An article was bound by the host, or imported with its address. It belongs to the site, so
+    /// nothing that happens to its author hides it.
+    pub fn is_article(&self) -> bool {
+        self.url.is_some() || self.request == request() || self.is_emptied_article()
+    }
+
+    /// The erasure took its address too, so any imported post may have been one.
+    pub fn is_emptied_article(&self) -> bool {
+        self.keeps_thread && (self.request == request() || self.head.origin != Origin::Live)
+    }
+
+    /// Publishes a deleted article again, with a new body.
+    pub fn reopen_article(&mut self, body: PostBody) {
+        if std::mem::take(&mut self.keeps_thread) {
+            self.head.author = UserId::nobody();
+        }
+        self.request = request();
+        self.content.reopen(body);
+    }
 }

@@ -46,7 +46,8 @@ impl Attachment {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct AttachmentSettings {
-    /// Hosts in lower-case ASCII; `*.example.com` stands for its subdomains. Null allows any.
+    /// Hosts in lower-case ASCII; `*.example.com` stands for its subdomains. With null, an
+    /// attachment may be on any host, and no image in a text and no avatar is shown.
     #[schema(required)]
     allowed_hosts: Option<Vec<String>>,
 }
@@ -68,20 +69,25 @@ impl AttachmentSettings {
         Ok(Self { allowed_hosts: Some(patterns.collect::<Result<_, _>>()?) })
     }
 
+    /// Whether readers' browsers may load `url`, which tells its host who is reading.
+    pub fn allows(&self, url: &str) -> bool {
+        let Some(patterns) = &self.allowed_hosts else { return false };
+        plain_host(url).is_some_and(|host| {
+            patterns.iter().any(|pattern| match pattern.strip_prefix('*') {
+                Some(dotted_parent) => host.ends_with(dotted_parent),
+                None => host == *pattern,
+            })
+        })
+    }
+
     /// URLs in `kept` pass whatever their host, so that an old post can still be edited.
     pub fn check(&self, attachments: &[Attachment], kept: &[Attachment]) -> Result<(), Invalid> {
-        let Some(patterns) = &self.allowed_hosts else { return Ok(()) };
-        let is_allowed = |url: &str| {
-            plain_host(url).is_some_and(|host| {
-                patterns.iter().any(|pattern| match pattern.strip_prefix('*') {
-                    Some(dotted_parent) => host.ends_with(dotted_parent),
-                    None => host == *pattern,
-                })
-            })
-        };
+        if self.allowed_hosts.is_none() {
+            return Ok(());
+        }
         let refused = attachments
             .iter()
-            .position(|new| !is_allowed(&new.url) && kept.iter().all(|old| old.url != new.url));
+            .position(|new| !self.allows(&new.url) && kept.iter().all(|old| old.url != new.url));
         refused.map_or(Ok(()), |index| {
             let detail =
                 format!("attachments[{index}].url: is not on a host that this site allows");

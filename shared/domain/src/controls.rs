@@ -25,14 +25,17 @@ pub struct Controls {
 }
 
 impl Controls {
-    /// A limit costs a write for each action, so only those that feed a spike or the review queue have one at first.
     pub fn limit(&self, action: LimitedAction) -> Option<Limit> {
-        self.limits.get(action.name()).copied().unwrap_or(match action {
-            LimitedAction::Comment => Some(Limit { burst: 10, per_minute: 6.0 }),
-            LimitedAction::Edit => Some(Limit { burst: 30, per_minute: 12.0 }),
-            LimitedAction::Report => Some(Limit { burst: 20, per_minute: 2.0 }),
-            LimitedAction::Post | LimitedAction::Like | LimitedAction::Follow => None,
-        })
+        let default = match action {
+            LimitedAction::Comment => Limit { burst: 10, per_minute: 6.0 },
+            LimitedAction::Edit => Limit { burst: 30, per_minute: 12.0 },
+            LimitedAction::Post => Limit { burst: 30, per_minute: 2.0 },
+            LimitedAction::Like => Limit { burst: 100, per_minute: 30.0 },
+            LimitedAction::Follow => Limit { burst: 100, per_minute: 10.0 },
+            LimitedAction::Mute | LimitedAction::Block => Limit { burst: 60, per_minute: 6.0 },
+            LimitedAction::Report => Limit { burst: 20, per_minute: 2.0 },
+        };
+        self.limits.get(action.name()).copied().unwrap_or(Some(default))
     }
 
     pub fn set_limit(&mut self, action: LimitedAction, to: Option<Limit>) -> Result<(), Invalid> {

@@ -19,6 +19,7 @@ use crate::{
 pub enum Part {
     Posts,
     Comments,
+    Copies,
     Reports,
     Likes,
     Ties,
@@ -39,7 +40,8 @@ impl Part {
     pub fn next(self) -> Option<Self> {
         Some(match self {
             Self::Posts => Self::Comments,
-            Self::Comments => Self::Reports,
+            Self::Comments => Self::Copies,
+            Self::Copies => Self::Reports,
             Self::Reports => Self::Likes,
             Self::Likes => Self::Ties,
             Self::Ties => Self::Followers,
@@ -105,11 +107,14 @@ impl Account {
 }
 
 impl Post {
-    /// Unlike a deletion, it leaves others' comments to be read.
+    /// An article stays, with no author.
     pub fn erase(&mut self) {
-        self.keeps_thread = self.has_thread();
-        (self.external_id, self.url) = (None, None);
-        self.delete();
+        if self.is_article() {
+            self.head.author = UserId::nobody();
+        } else {
+            self.external_id = None;
+            self.delete();
+        }
     }
 }
 

@@ -229,6 +229,7 @@ impl ModelId {
 }
 
 const PROBE: &str = "teahouse:self-check";
+const NOBODY: &str = "teahouse:nobody";
 
 impl UserId {
     /// The hidden account with which the stack checks itself. No token can name it.
@@ -238,11 +239,15 @@ impl UserId {
 
     /// Stands where a user is needed and none is to be named.
     pub fn nobody() -> Self {
-        Self("teahouse:nobody".to_owned())
+        Self(NOBODY.to_owned())
     }
 
     pub fn is_reserved(&self) -> bool {
-        self.is_probe() || *self == Self::nobody()
+        self.is_probe() || self.is_nobody()
+    }
+
+    pub fn is_nobody(&self) -> bool {
+        self.0 == NOBODY
     }
 
     pub fn is_probe(&self) -> bool {

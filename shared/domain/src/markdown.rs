@@ -2,9 +2,9 @@
 
 use std::{fmt, sync::LazyLock};
 
-use comrak::{Arena, Options, arena_tree::NodeEdge, nodes::NodeValue};
+use comrak::{Arena, Node, Options, arena_tree::NodeEdge, nodes::NodeValue};
 
-use crate::Invalid;
+use crate::{Invalid, attachment::AttachmentSettings};
 
 /// The sanitiser's time grows with the square of the depth.
 pub const MAX_NESTING: usize = 64;
@@ -28,9 +28,46 @@ fn options() -> Options<'static> {
     options
 }
 
-/// Renders text that passed [`check`].
-pub fn render(text: &str) -> String {
-    SANITISER.clean(&comrak::markdown_to_html(text, &options())).to_string()
+/// Renders text that passed [`check`]. An image from a host that is not allowed becomes a link.
+pub fn render(text: &str, hosts: &AttachmentSettings) -> String {
+    let (arena, options) = (Arena::new(), options());
+    let document = comrak::parse_document(&arena, text, &options);
+    link_images(&arena, document, hosts);
+    let mut html = String::new();
+    // Writing to a string cannot fail.
+    let _ = comrak::format_html(document, &options, &mut html);
+    SANITISER.clean(&html).to_string()
+}
+
+fn link_images<'a>(arena: &'a Arena<'a>, document: Node<'a>, hosts: &AttachmentSettings) {
+    let is_link = |node: Node<'_>| matches!(node.data().value, NodeValue::Link(_));
+    for node in Vec::from_iter(document.descendants()) {
+        let link = match &node.data().value {
+            NodeValue::Image(image) if !hosts.allows(&image.url) => image.clone(),
+            _ => continue,
+        };
+        if node.first_child().is_none() {
+            node.append(arena.alloc(NodeValue::Text(link.url.clone().into()).into()));
+        }
+        // Links do not nest, so an image inside one leaves only its description.
+        if node.ancestors().any(is_link) {
+            Vec::from_iter(node.children()).into_iter().for_each(|child| node.insert_before(child));
+            node.detach();
+        } else {
+            node.data_mut().value = NodeValue::Link(link);
+        }
+    }
+}
+
+/// The addresses of the text's images.
+pub fn images(text: &str) -> Vec<String> {
+    let arena = Arena::new();
+    let nodes = comrak::parse_document(&arena, text, &options()).descendants();
+    let url = |node: Node<'_>| match &node.data().value {
+        NodeValue::Image(image) => Some(image.url.clone()),
+        _ => None,
+    };
+    nodes.filter_map(url).collect()
 }
 
 /// How many links and images the text shows, bare URLs included.
@@ -72,6 +109,8 @@ pub fn check(field: &str, text: &str) -> Result<(), Invalid> {
             NodeEdge::End(_) => depth -= 1,
         }
     }
+    // An image is at its longest as a link.
+    link_images(&arena, document, &AttachmentSettings::default());
     comrak::format_html(document, &options, &mut Allowance(MAX_HTML_BYTES))
         .map_err(|_| refuse(format!("Markdown gives more than {MAX_HTML_BYTES} bytes of HTML")))
 }

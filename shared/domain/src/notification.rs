@@ -110,7 +110,7 @@ impl Claim {
             // Reads hide the notification of what has been removed.
             Subject::Post(_) | Subject::Comment(_) | Subject::Grant(_) => {}
         }
-        nudges.retain(|nudge| nudge.actor != nudge.topic.recipient);
+        nudges.retain(|it| it.actor != it.topic.recipient && !it.topic.recipient.is_nobody());
         nudges
     }
 }

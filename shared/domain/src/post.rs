@@ -19,6 +19,8 @@ use crate::{
 pub const MAX_ATTACHMENTS: usize = 10;
 pub const MAX_CUSTOM_BYTES: usize = 4_096;
 pub const MAX_CUSTOM_NESTING: usize = 16;
+/// Two revisions, a transcript and a review then fit in DynamoDB's 400 KB.
+const MAX_BODY_BYTES: usize = 190_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Post {
@@ -33,12 +35,13 @@ pub struct Post {
     #[serde(default, skip_serializing_if = "ThreadSettings::is_default")]
     pub thread: ThreadSettings,
     pub media_verdict: Option<MediaVerdict>,
-    /// Its author has been erased, and others' comments stay.
+    /// Stored data and exports can hold posts that an erasure emptied, with their threads left open.
+    /// It counts only for those that may have been articles.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_thread: bool,
 }
 
-/// What never changes about a post. It holds no user text, so events carry it whole.
+/// What no edit changes about a post. It holds no user text, so events carry it whole.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PostHead {
     pub id: PostId,
@@ -92,7 +95,12 @@ impl Post {
 
     /// Whether everyone may read its comments.
     pub fn has_thread(&self) -> bool {
-        self.content.is_published() || self.keeps_thread
+        self.content.is_published() || self.is_emptied_article()
+    }
+
+    /// An article whose author was erased is in nobody's outbox.
+    pub fn is_in_outbox_of(&self, user: &UserId) -> bool {
+        self.content.is_published() && self.head.author == *user && !user.is_nobody()
     }
 
     /// What sharing this post shares: a share that adds nothing stands for its original.
@@ -127,7 +135,22 @@ impl PostBody {
         if self.is_empty() && !is_share {
             return Err(Invalid::new("empty_text", "text: a post needs text or an attachment"));
         }
-        self.check_limits()
+        self.check_limits()?;
+        let urls = self.attachments.iter().map(|it| &it.url);
+        let parts = self
+            .title
+            .iter()
+            .chain(&self.text)
+            .chain(urls)
+            .chain(self.custom.iter().map(|it| &it.0));
+        let bytes: usize = parts.map(String::len).sum();
+        if bytes > MAX_BODY_BYTES {
+            let detail = format!(
+                "text, title, attachments, custom: have {bytes} bytes together; the limit is {MAX_BODY_BYTES}"
+            );
+            return Err(Invalid::new("post_too_large", detail));
+        }
+        Ok(())
     }
 
     /// Checks an imported post, which may have been empty at its source.

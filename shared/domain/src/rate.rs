@@ -22,17 +22,27 @@ const REMEMBERED_PAYMENTS: usize = 12;
 #[serde(rename_all = "snake_case")]
 pub enum LimitedAction {
     Comment,
-    /// Of a post, a comment or a name.
+    /// Of a post, a comment or a profile.
     Edit,
     Post,
     Like,
     Follow,
+    Mute,
+    Block,
     Report,
 }
 
 impl LimitedAction {
-    pub const ALL: [Self; 6] =
-        [Self::Comment, Self::Edit, Self::Post, Self::Like, Self::Follow, Self::Report];
+    pub const ALL: [Self; 8] = [
+        Self::Comment,
+        Self::Edit,
+        Self::Post,
+        Self::Like,
+        Self::Follow,
+        Self::Mute,
+        Self::Block,
+        Self::Report,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -41,6 +51,8 @@ impl LimitedAction {
             Self::Post => "post",
             Self::Like => "like",
             Self::Follow => "follow",
+            Self::Mute => "mute",
+            Self::Block => "block",
             Self::Report => "report",
         }
     }

@@ -42,8 +42,8 @@ impl Roles {
         Self(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
-    /// Whether the holder may lock, slow and pin in threads, and is bound by none of it.
-    pub fn run_threads(&self) -> bool {
+    /// Moderators, operators and the host's back end speak for the site.
+    pub fn is_staff(&self) -> bool {
         self.include(Role::Moderator) || self.include(Role::Service)
     }
 

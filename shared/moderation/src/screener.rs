@@ -34,6 +34,12 @@ pub struct Assessment {
     pub causes: Vec<Cause>,
 }
 
+impl Assessment {
+    pub fn has_blocked_word(&self) -> bool {
+        self.matches.first().is_some_and(|it| it.verdict == Verdict::Block)
+    }
+}
+
 impl Match {
     pub fn cause(&self) -> Cause {
         let Self { list, word, category, by_sound, .. } = self.clone();
@@ -46,7 +52,8 @@ impl Screener {
     pub fn matches(&self, writing: &Writing) -> Vec<Match> {
         let shown = writing.prose.iter().map(|text| markdown::shown(text));
         let shown = Vec::from_iter(shown.filter(|text| !writing.prose.contains(text)));
-        let texts = writing.prose.iter().chain(&writing.labels).chain(&shown);
+        let texts =
+            writing.prose.iter().chain(&writing.labels).chain(&writing.circle).chain(&shown);
         let mut matches = Vec::from_iter(texts.flat_map(|text| self.lists.find(text)));
         matches.sort_by(|a, b| {
             (Reverse(a.verdict), &a.list, &a.word).cmp(&(Reverse(b.verdict), &b.list, &b.word))
@@ -57,8 +64,8 @@ impl Screener {
 
     /// The encoder whose vector could change the verdict.
     pub fn encoder_wanted_for(&self, assessment: &Assessment) -> Option<&ModelId> {
-        let is_blocked = assessment.matches.first().is_some_and(|it| it.verdict == Verdict::Block);
-        let encoder = self.model.encoder().filter(|_| self.settings.model.enabled && !is_blocked);
+        let is_asked = self.settings.model.enabled && !assessment.has_blocked_word();
+        let encoder = self.model.encoder().filter(|_| is_asked);
         encoder.filter(|it| self.model.is_unsure(&assessment.scores, it))
     }
 
@@ -67,6 +74,11 @@ impl Screener {
         let (mut matches, mut scores) = (self.matches(writing), self.model.scores(&writing.text()));
         if let Some((encoder, vector)) = vector {
             self.model.look_again(&mut scores, encoder, vector);
+        }
+        if let Some(circle) = &writing.circle {
+            for (category, score) in self.model.scores(&circle.replace(['-', '_'], " ")) {
+                scores.entry(category).and_modify(|highest| *highest = score.max(*highest));
+            }
         }
         matches.truncate(MAX_MATCHES);
         let mut verdict = matches.first().map_or(Verdict::Allow, |it| it.verdict);

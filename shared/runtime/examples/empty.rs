@@ -14,6 +14,7 @@ async fn main() -> Result<(), lambda_runtime::Error> {
                 "dynamodb" => Box::new(aws_sdk_dynamodb::Client::new(&sdk)),
                 "eventbridge" => Box::new(aws_sdk_eventbridge::Client::new(&sdk)),
                 "s3" => Box::new(aws_sdk_s3::Client::new(&sdk)),
+                "secretsmanager" => Box::new(aws_sdk_secretsmanager::Client::new(&sdk)),
                 "sqs" => Box::new(aws_sdk_sqs::Client::new(&sdk)),
                 other => return Err(format!("no client for `{other}`").into()),
             });

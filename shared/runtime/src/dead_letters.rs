@@ -1,81 +1,104 @@
-//! The stack's dead-letter queues, and the way back from them.
+//! The stack's queues as an operator sees them, and the way back from their dead letters.
 
 use anyhow::{Context, Result, ensure};
-use aws_config::SdkConfig;
 use aws_sdk_sqs::{
     Client,
     types::{DeleteMessageBatchRequestEntry, Message, QueueAttributeName},
 };
 use futures::FutureExt;
 
-use crate::{JobQueue, queue::BATCH_LIMIT};
+use crate::{Host, JobQueue, queue::BATCH_LIMIT};
+
+/// A queue that triggers a function.
+#[derive(Debug, Clone)]
+pub struct WorkQueue {
+    url: String,
+    pub dead_letters: DeadLetterQueue,
+    /// The most instances that work on it at once.
+    pub workers: u32,
+}
 
 #[derive(Debug, Clone)]
 pub struct DeadLetterQueue {
     client: Client,
     url: String,
-    source_url: String,
+}
+
+impl Host {
+    /// Each entry of the variables is a dead-letter queue's URL, the name of the queue that it
+    /// serves, and that queue's workers, with commas between them.
+    pub fn work_queues(&self) -> Result<Vec<WorkQueue>> {
+        let client = Client::new(&self.sdk);
+        let queue = |entry: &str| {
+            let (url, rest) = entry.split_once(',')?;
+            let (name, workers) = rest.split_once(',')?;
+            Some(WorkQueue {
+                url: format!("{}/{name}", url.rsplit_once('/')?.0),
+                dead_letters: DeadLetterQueue { client: client.clone(), url: url.to_owned() },
+                workers: workers.parse().ok()?,
+            })
+        };
+        let lists =
+            [self.required("WORK_QUEUES")?, self.optional("EMBED_WORK_QUEUES").unwrap_or_default()];
+        let entries = lists.into_iter().flat_map(str::split_whitespace);
+        entries.map(queue).collect::<Option<_>>().context("an entry of WORK_QUEUES is malformed")
+    }
+
+    pub fn dead_letter_queue(&self, url_variable: &str) -> Result<DeadLetterQueue> {
+        let url = self.required(url_variable)?.to_owned();
+        Ok(DeadLetterQueue { client: Client::new(&self.sdk), url })
+    }
+}
+
+/// As SQS estimates it.
+async fn count(client: &Client, url: &str) -> Result<u64> {
+    let wanted = QueueAttributeName::ApproximateNumberOfMessages;
+    let call = client.get_queue_attributes().queue_url(url);
+    let found = call.attribute_names(wanted.clone()).send().boxed().await?.attributes;
+    Ok(found.unwrap_or_default().get(&wanted).context("SQS gave no count")?.parse()?)
+}
+
+impl WorkQueue {
+    pub async fn backlog(&self) -> Result<u64> {
+        count(&self.dead_letters.client, &self.url).await
+    }
+
+    /// Sends up to `limit` dead letters back to this queue, and says how many. A message is deleted
+    /// only once it has been sent, so a failure can repeat one but never lose it.
+    pub async fn redrive(&self, limit: usize) -> Result<usize> {
+        let queue = JobQueue::new(self.dead_letters.client.clone(), &self.url);
+        let mut moved = 0;
+        while moved < limit {
+            let messages = self.dead_letters.receive(limit - moved).await?;
+            if messages.is_empty() {
+                break;
+            }
+            queue.resend(messages.iter().filter_map(Message::body)).await?;
+            moved += messages.len();
+            self.dead_letters.delete(messages).await?;
+        }
+        Ok(moved)
+    }
 }
 
 impl DeadLetterQueue {
-    /// Each pair is a URL, a comma, and the name of the queue that it serves.
-    pub(crate) fn all(sdk: &SdkConfig, pairs: &str) -> Result<Vec<Self>> {
-        let client = Client::new(sdk);
-        let queue = |pair: &str| {
-            let (url, source) = pair.split_once(',')?;
-            let source_url = format!("{}/{source}", url.rsplit_once('/')?.0);
-            Some(Self { client: client.clone(), url: url.into(), source_url })
-        };
-        let queues = pairs.split_whitespace().map(queue).collect::<Option<_>>();
-        queues.context("a dead-letter queue has no source queue")
-    }
-
     pub fn name(&self) -> &str {
         self.url.rsplit('/').next().unwrap_or_default()
     }
 
-    /// As SQS estimates it.
     pub async fn waiting(&self) -> Result<u64> {
-        self.count(&self.url).await
+        count(&self.client, &self.url).await
     }
 
-    /// What waits in the queue that this one serves.
-    pub async fn backlog(&self) -> Result<u64> {
-        self.count(&self.source_url).await
-    }
-
-    async fn count(&self, url: &str) -> Result<u64> {
-        let wanted = QueueAttributeName::ApproximateNumberOfMessages;
-        let call = self.client.get_queue_attributes().queue_url(url);
-        let found = call.attribute_names(wanted.clone()).send().boxed().await?.attributes;
-        Ok(found.unwrap_or_default().get(&wanted).context("SQS gave no count")?.parse()?)
-    }
-
-    /// Sends up to `limit` messages back to their queue, and says how many. A message is deleted
-    /// only once it has been sent, so a failure can repeat one but never lose it.
-    pub async fn redrive(&self, limit: usize) -> Result<usize> {
-        let source = JobQueue::new(self.client.clone(), &self.source_url);
-        let mut moved = 0;
-        while moved < limit {
-            let messages = self.receive(BATCH_LIMIT.min(limit - moved)).await?;
-            if messages.is_empty() {
-                break;
-            }
-            source.resend(messages.iter().filter_map(Message::body)).await?;
-            moved += messages.len();
-            self.delete(messages).await?;
-        }
-        Ok(moved)
-    }
-
-    async fn receive(&self, count: usize) -> Result<Vec<Message>> {
+    /// Up to `limit` messages, and no more than one call gives.
+    pub async fn receive(&self, limit: usize) -> Result<Vec<Message>> {
         // Without a wait, SQS asks only some of its servers, and may find nothing.
         let call = self.client.receive_message().queue_url(&self.url).wait_time_seconds(1);
-        let output = call.max_number_of_messages(count.try_into()?).send().boxed().await?;
-        Ok(output.messages.unwrap_or_default())
+        let call = call.max_number_of_messages(limit.min(BATCH_LIMIT).try_into()?);
+        Ok(call.send().boxed().await?.messages.unwrap_or_default())
     }
 
-    async fn delete(&self, messages: Vec<Message>) -> Result<()> {
+    pub async fn delete(&self, messages: Vec<Message>) -> Result<()> {
         let mut call = self.client.delete_message_batch().queue_url(&self.url);
         for (index, message) in messages.into_iter().enumerate() {
             let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());

@@ -8,9 +8,7 @@ use jiff::tz::TimeZone;
 use teahouse_domain::webhook::Reach;
 use teahouse_store::{Store, TableNames};
 
-use crate::{
-    Bucket, Bus, CLOCK_FILE_VARIABLE, Clock, DeadLetterQueue, JobQueue, MetricSink, Metrics,
-};
+use crate::{Bucket, Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics, Secret};
 
 /// Set by `teahouse local`, and never by the template.
 pub const LOCAL_VARIABLE: &str = "TEAHOUSE_LOCAL";
@@ -84,10 +82,8 @@ impl Host {
         Ok(Bucket::new(&self.sdk, self.required(name_variable)?))
     }
 
-    pub fn dead_letter_queues(&self) -> Result<Vec<DeadLetterQueue>> {
-        let (always, of_embed) =
-            (self.required("DEAD_LETTER_QUEUES")?, self.optional("EMBED_DEAD_LETTER_QUEUES"));
-        DeadLetterQueue::all(&self.sdk, &format!("{always} {}", of_embed.unwrap_or_default()))
+    pub fn secret(&self, arn_variable: &str) -> Result<Secret> {
+        Ok(Secret::new(&self.sdk, self.required(arn_variable)?))
     }
 
     pub fn metrics(&self) -> Result<Metrics> {

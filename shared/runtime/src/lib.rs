@@ -12,6 +12,7 @@ mod host;
 pub mod logs;
 mod metrics;
 mod queue;
+mod secret;
 mod targets;
 
 use lambda_runtime::{LambdaEvent, service_fn};
@@ -22,11 +23,12 @@ pub use crate::{
     bus::Bus,
     cache::{Freshness, ShortCache},
     clock::{CLOCK_FILE_VARIABLE, Clock},
-    dead_letters::DeadLetterQueue,
+    dead_letters::{DeadLetterQueue, WorkQueue},
     demand::Demand,
     host::{Host, LOCAL_VARIABLE},
     metrics::{MetricSink, Metrics},
     queue::JobQueue,
+    secret::Secret,
     targets::Targets,
 };
 

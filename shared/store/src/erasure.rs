@@ -5,7 +5,7 @@ use teahouse_domain::{
     account::Account,
     comment::Comment,
     erasure::{Erased, Part},
-    ids::UserId,
+    ids::{Target, UserId},
     like::Like,
     notification::ReadMark,
     points::Leaderboard,
@@ -55,7 +55,12 @@ impl Sweep<'_> {
         let &Self { store, user, stamp, .. } = self;
         match part {
             Part::Posts => {
-                let erase = |id| async move { store.amend(&id, stamp, Post::erase).await };
+                let erase = |id| async move {
+                    match store.amend(&id, stamp, Post::erase).await? {
+                        Some(post) if post.is_article() => Ok(()),
+                        _ => store.remove_sketch(Target::Post(id)).await,
+                    }
+                };
                 self.each(Listing::ever_posted_by(user), erase).await
             }
             Part::Comments => {
@@ -64,6 +69,7 @@ impl Sweep<'_> {
                     // too, but may have been taken out of the stack since it made it.
                     if let Some(comment) = store.get::<Comment>(&id, Read::Strong).await? {
                         store.set_vector(&comment.head, None).await?;
+                        store.remove_sketch(Target::Comment(id)).await?;
                     }
                     store.amend(&id, stamp, |it: &mut Comment| it.content.delete()).await
                 };
@@ -84,6 +90,7 @@ impl Sweep<'_> {
                 };
                 self.each(Listing::followers(user), unfollow).await
             }
+            Part::Copies => self.delete(keys::copies(user)).await,
             Part::Reports => self.delete(keys::complaints_by(user)).await,
             Part::Visits => self.delete(keys::visits(user)).await,
             Part::Readings => self.delete(keys::readings(user)).await,

@@ -13,10 +13,9 @@ use teahouse_domain::{
     account::{Account, Visit},
     article::{ArticleName, Binding},
     comment::Comment,
-    content::Content,
     ids::{CommentId, PostId, SectionId, Target, TraceId, UserId},
     like::Like,
-    moderation::{ItemId, Stage},
+    moderation::ItemId,
     post::Post,
     section::Section,
     time::{days, shifted},
@@ -175,7 +174,7 @@ impl Store {
             let guard = VersionGuard::expecting(slot.version());
             return self.put_guarded(&slot.key, guard, slot.successor(fact, stamp)?).await;
         }
-        let puts = companions.iter().map(|companion| self.put_companion(companion, stamp));
+        let puts = companions.iter().map(|companion| self.write_companion(companion, stamp));
         Ok(
             match self
                 .transact(puts.chain([self.put(slot, fact, stamp)]).collect::<Result<_>>()?)
@@ -328,13 +327,9 @@ impl Fact for Visit {}
 impl Fact for Section {}
 impl Fact for Binding {}
 
-fn is_in_review<B: PartialEq>(content: &Content<B>) -> bool {
-    content.standing().stage.is_some_and(Stage::is_open)
-}
-
 impl Fact for Account {
     fn listed(&self) -> Option<(String, Position)> {
-        let since = self.name.standing().review.filter(|_| is_in_review(&self.name))?.at;
+        let since = self.name.standing().review_with_reports().filter(|it| it.stage.is_open())?.at;
         Some((keys::names_in_review().pk, Position::timed(since, ItemId::Name(self.id.clone()))))
     }
 }
@@ -345,7 +340,7 @@ impl Fact for Post {
     }
 
     fn also_listed(&self) -> Vec<Partition> {
-        Vec::from_iter(is_in_review(&self.content).then(keys::posts_in_review))
+        Vec::from_iter(self.content.standing().is_in_queue().then(keys::posts_in_review))
     }
 }
 
@@ -357,7 +352,10 @@ impl Fact for Comment {
     }
 
     fn also_listed(&self) -> Vec<Partition> {
-        let in_review = is_in_review(&self.content)
+        let in_review = self
+            .content
+            .standing()
+            .is_in_queue()
             .then(|| keys::comments_in_review(keys::review_shard(self.head.id)));
         let own = keys::own_comments(&self.head.home(), &self.head.author);
         [own].into_iter().chain(in_review).collect()

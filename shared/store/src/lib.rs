@@ -34,6 +34,7 @@ mod rounds;
 mod scan;
 mod seed;
 mod settings;
+mod sketches;
 mod tally;
 mod thread_rankings;
 mod ties;
@@ -69,7 +70,7 @@ pub use crate::{
     seed::Seed,
     tally::{Commit, Transaction},
     thread_rankings::{Engaged, ThreadRanking},
-    ties::Cautions,
+    ties::{Cautions, FirstFollows},
     timelines::{Arrival, Placed, Posting},
     vectors::{CommentVector, VectorId},
     verify::{Check, Evidence, Figure, Flaw, Replay},

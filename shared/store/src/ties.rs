@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use teahouse_domain::{ids::UserId, tie::Tie};
+use teahouse_domain::{ids::UserId, tie::Tie, timeline::MAX_FOLLOWS_TO_PULL};
 
 use crate::{
-    Commit, Fact, Listing, Order, Position, Record, Result, Stamp, Store, StoreError,
+    Commit, Fact, Listing, Order, Position, Record, Result, Slot, Stamp, Store, StoreError,
     error::Pace,
     facts::record,
     item::{Item, decode, tagged},
@@ -66,7 +66,33 @@ impl Cautions {
     }
 }
 
+/// The first of those whom a reader follows.
+#[derive(Debug, Clone)]
+pub struct FirstFollows {
+    pub users: Vec<UserId>,
+    pub are_all: bool,
+}
+
 impl Store {
+    /// At most as many as can be pulled. Follows share their partition with mutes, blocks and
+    /// ended follows, so it also stops after twice as many rows.
+    pub async fn first_follows(&self, user: &UserId) -> Result<FirstFollows> {
+        let (listing, page) = (Listing::ties(user).eventually(), MAX_FOLLOWS_TO_PULL + 1);
+        let (mut users, mut after) = (Vec::new(), None);
+        for _ in 0..2 {
+            let ties = self.list_after(&listing, after, page).await?;
+            after =
+                ties.last().filter(|_| ties.len() == page).map(|it| Position::of_user(&it.other));
+            users.extend(ties.into_iter().filter(|tie| tie.following).map(|tie| tie.other));
+            if after.is_none() || users.len() > MAX_FOLLOWS_TO_PULL {
+                break;
+            }
+        }
+        let are_all = after.is_none() && users.len() <= MAX_FOLLOWS_TO_PULL;
+        users.truncate(MAX_FOLLOWS_TO_PULL);
+        Ok(FirstFollows { users, are_all })
+    }
+
     pub async fn cautions(&self, user: &UserId) -> Result<Cautions> {
         let listing = Listing::new(keys::cautions(user), Order::Ascending, plain_id).strongly();
         let slice = self.list(&listing, None, MAX_CAUTIONS).await?;
@@ -104,8 +130,18 @@ impl Store {
         stamp: &Stamp,
         change: impl Fn(&mut Tie),
     ) -> Result<Tie> {
-        let none = Tie::none(user.clone(), other.clone());
         let slot = self.load::<Tie>(&(user.clone(), other.clone())).await?;
+        self.change_loaded_tie(slot, Tie::none(user.clone(), other.clone()), stamp, change).await
+    }
+
+    /// The same, for a tie that has been read already. `none` stands for an empty slot.
+    pub async fn change_loaded_tie(
+        &self,
+        slot: Slot<Tie>,
+        none: Tie,
+        stamp: &Stamp,
+        change: impl Fn(&mut Tie),
+    ) -> Result<Tie> {
         let changed = self.revise(slot, stamp, |stored| {
             let mut tie = stored.clone().unwrap_or_else(|| none.clone());
             change(&mut tie);

@@ -146,7 +146,7 @@ impl Store {
                 }
             }
         };
-        self.mirror(&post.id, |post: &Post| post.content.is_published(), copy).await
+        self.mirror(&post.id, |stored: &Post| stored.is_in_outbox_of(&post.author), copy).await
     }
 
     async fn add_to_outbox(&self, post: &PostHead, arrival: Arrival) -> Result<()> {

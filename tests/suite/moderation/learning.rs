@@ -89,6 +89,7 @@ async fn a_days_sample_joins_the_queue_once_and_stays_published() {
 async fn decisions_train_a_new_category_that_is_switched_to_and_back() {
     let (site, folder) = (Site::start().await, tempfile::tempdir().unwrap());
     site.set_policy(json!({ "review": "all", "reports_to_hold": 1 })).await;
+    site.establish(&["b"]).await;
     let user = site.user("a");
     let mut posts = Vec::new();
     for who in ["the butler", "her brother", "the captain", "the twin", "the doctor", "his wife"] {

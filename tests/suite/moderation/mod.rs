@@ -1,11 +1,15 @@
 //! Screening, review and what they learn from each other.
 
 mod bans;
+mod circles;
 mod learning;
 mod policy;
 mod properties;
+mod reported_edits;
 mod reports;
+mod restoring;
 mod review;
+mod staff;
 mod word_files;
 mod words;
 
@@ -36,6 +40,11 @@ impl Site {
 
     async fn set_policy(&self, policy: Value) {
         self.moderator().put_json(&format!("{DESK}/policy"), policy).await.ok();
+    }
+
+    async fn file_report(&self, user: &str, item: &str) {
+        let report = json!({ "item": item, "category": "spam", "note": user });
+        self.user(user).post("/v1/reports", report).await.ok();
     }
 
     async fn check(&self, text: &str) -> Value {

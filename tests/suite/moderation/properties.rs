@@ -4,7 +4,7 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use teahouse_domain::{
     content::{Content, Status},
     ids::Fingerprint,
-    moderation::{Act, Cause, Decision, Effect, ListAction, Verdict, WordList},
+    moderation::{Act, Cause, Decision, Effect, ListAction, Standing, Verdict, WordList},
 };
 use teahouse_moderation::WordLists;
 
@@ -58,5 +58,41 @@ proptest! {
         let lists = WordLists::new(vec![("l".parse().unwrap(), list, vec!["casino".into()])]).unwrap();
         let disguised: String = letters.iter().enumerate().map(|(nth, (form, gap))| format!("{}{gap}", forms[*form].chars().nth(nth).unwrap())).collect();
         prop_assert_eq!(lists.find(&format!("{}{disguised}{}", around.0, around.1)).len(), 1, "{}", disguised);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn only_a_person_takes_a_reported_item_out_of_the_queue(steps in vec(0..8_u8, 0..40)) {
+        let (mut content, mut is_reported) = (Content::new(Status::Published, 1_u32), false);
+        for step in steps {
+            let Standing { revision, report_round: round, .. } = content.standing();
+            let screen = |verdict| Act::Screen { revision, verdict, causes: vec![] };
+            let report = |holds| Act::Report { round, holds, cause: Cause::Reports { count: 1, categories: vec![] } };
+            let decide = |approve| Act::Decide { revision, overrule: false,
+                decision: Decision { approve, by: "m".parse().unwrap(), category: None, note: None } };
+            let acts = [screen(Verdict::Allow), screen(Verdict::Hold), screen(Verdict::Block), report(false), report(true), decide(true), decide(false)];
+            match acts.get(usize::from(step)) {
+                None => content.edit(revision + 1),
+                Some(act) => {
+                    let is_applied = content.undergo(act, hour(0)) == Effect::Applied;
+                    match act {
+                        Act::Report { .. } => is_reported |= is_applied,
+                        Act::Decide { .. } => {
+                            prop_assert!(is_applied || !is_reported);
+                            prop_assert!(!is_applied || !content.standing().is_in_queue());
+                            is_reported = false;
+                        }
+                        _ => {}
+                    }
+                    let once = content.clone();
+                    content.undergo(act, hour(1));
+                    prop_assert_eq!(&content, &once);
+                }
+            }
+            prop_assert!(content.standing().is_in_queue() || !is_reported);
+        }
     }
 }

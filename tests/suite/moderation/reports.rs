@@ -3,16 +3,14 @@ use serde_json::json;
 use crate::support::{Site, ids};
 
 async fn report(site: &Site, user: &str, item: &str) {
-    site.user(user)
-        .post("/v1/reports", json!({ "item": item, "category": "spam", "note": user }))
-        .await
-        .ok();
+    site.file_report(user, item).await;
     site.catch_up().await;
 }
 
 #[tokio::test]
 async fn reports_count_once_each_and_enough_hold_an_item_until_a_person_clears_it() {
     let site = Site::with(|options| options.faults = Some(1)).await;
+    site.establish(&["a", "b", "c", "d", "e", "f", "g"]).await;
     site.add_section("tea").await;
     let author = site.user("author");
     let post = author.write_in("tea", "t").await;
@@ -62,6 +60,7 @@ async fn reports_count_once_each_and_enough_hold_an_item_until_a_person_clears_i
 #[tokio::test]
 async fn comments_and_names_are_reported_too_but_not_ones_own_or_what_is_hidden() {
     let site = Site::with_lists().await;
+    site.establish(&["a"]).await;
     site.set_policy(json!({ "reports_to_hold": 1 })).await;
     let author = site.user("author");
     let (post, hidden) = (author.write("t").await, author.write("forbidden").await);
@@ -80,4 +79,35 @@ async fn comments_and_names_are_reported_too_but_not_ones_own_or_what_is_hidden(
     assert_eq!(ids(&site.queue().await), [comment.as_str(), "name:author"]);
     let read = site.anonymous.read_post(&post).await;
     assert_eq!(json!([read["comment_count"], read["author"]["name"]]), json!([0, null]));
+}
+
+#[tokio::test]
+async fn new_accounts_queue_an_item_and_only_established_members_hide_it() {
+    let site = Site::start().await;
+    site.establish(&["x", "y", "z"]).await;
+    let post = site.user("author").write("t").await;
+    // A week less a day is not enough.
+    site.user("recent").get("/v1/me").await.ok();
+    site.drain().await;
+    site.skip(jiff::SignedDuration::from_hours(6 * 24)).await;
+
+    for user in ["a", "b", "c", "d", "e", "recent", "x", "y"] {
+        report(&site, user, &post).await;
+    }
+    assert_eq!(site.status(&post).await, "published");
+    assert_eq!(ids(&site.queue().await), [post.as_str()]);
+    report(&site, "z", &post).await;
+    assert_eq!(site.status(&post).await, "held");
+}
+
+#[tokio::test]
+async fn a_site_whose_host_vouches_for_every_account_can_count_them_all() {
+    let site = Site::start().await;
+    site.set_policy(json!({ "established_after_days": 0 })).await;
+    let post = site.user("author").write("t").await;
+    site.drain().await;
+    for user in ["a", "b", "c"] {
+        report(&site, user, &post).await;
+    }
+    assert_eq!(site.status(&post).await, "held");
 }

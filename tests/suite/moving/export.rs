@@ -7,7 +7,7 @@ use crate::support::{Site, id};
 
 const MEMBERS: [&str; 3] = ["longjing", "assam", "阿毛 #1"];
 
-/// The demo, and something of every other kind. Returns a post whose author has been erased.
+/// The demo, and something of every other kind. Returns an article whose author has been erased.
 async fn fill(site: &Site) -> Value {
     let ([a, b, c], operator) = (MEMBERS.map(|id| site.user(id)), site.operator());
     for (path, body) in [
@@ -33,7 +33,11 @@ async fn fill(site: &Site) -> Value {
     let rich = json!({ "section": "tea", "title": "\"题\"", "text": "a\nb\u{2028}", "custom": { "n": [1.5] }, "mentions": ["assam"],
                        "attachments": [{ "type": "audio", "url": "https://example.com/a", "duration_seconds": 2.5 }] });
     let post = id(&a.post("/v1/posts", rich).await.ok());
-    let orphaned = site.user("leaver").post("/v1/posts", json!({ "text": "t" })).await.ok();
+    site.user("leaver").write("t").await;
+    site.service().write("by staff").await;
+    let journalist = site.with_roles("leaver", &["operator"]);
+    let orphaned =
+        journalist.put_json("/v1/threads", json!({ "external_id": "o", "title": "t" })).await.ok();
     b.write_in("staff", "t").await;
     c.write("for timelines only").await;
     c.write("doubtful").await;
@@ -150,6 +154,9 @@ async fn an_export_imported_into_an_empty_stack_gives_the_same_site() {
     let (before, after) = (lines(&old).await, lines(&new).await);
     assert_eq!(Vec::from_iter(before.symmetric_difference(&after)), Vec::<&String>::new());
     assert!(before.iter().all(|line| !line.contains("leaver")));
+    for field in [r#""by_staff":true"#, r#""article":true"#] {
+        assert!(after.iter().any(|line| line.contains(field)), "{field}");
+    }
     new.verified().await;
 
     let mover = old.with_roles("operator", &["service", "operator"]);

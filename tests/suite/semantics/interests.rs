@@ -1,4 +1,6 @@
+use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
+use teahouse_domain::semantic::Interests;
 
 use super::{Forum, named};
 use crate::support::{Caller, seeds};
@@ -95,4 +97,60 @@ async fn erasure_removes_a_users_interests_and_the_vectors_of_their_comments() {
     assert!(forum.site.deliver("embed", late).await);
     assert!(forum.rows_of_type("interests").await.is_empty());
     assert_eq!(forum.rows_of_type("vector").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_deleted_or_erased_text_leaves_nothing_in_other_readers_interests() {
+    for is_erased in [true, false] {
+        let forum = Forum::start().await;
+        forum.fill([("music", 0), ("tea", 0)]).await;
+        let (author, reader) = (forum.site.user("author"), forum.site.user("reader"));
+        let post = author.write("oolong").await;
+        forum.site.drain().await;
+        let comment = author.comment(&post, None, "茶").await;
+        forum.site.drain().await;
+        reader.like(&post).await;
+        reader.post("/v1/me/reads", json!({ "comments": [comment] })).await.ok();
+        assert_eq!(forum.order(&reader, "for_you").await[0], named("tea"));
+
+        let removals = match is_erased {
+            true => vec!["/v1/me".to_owned()],
+            false => vec![format!("/v1/comments/{comment}"), format!("/v1/posts/{post}")],
+        };
+        for path in removals {
+            author.delete(&path).await.ok();
+        }
+        assert_eq!(forum.order(&reader, "for_you").await[0], named("music"));
+        assert!(forum.rows_of_type("sketch").await.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn interests_that_hold_their_own_sketches_still_serve_and_a_repair_moves_those_out() {
+    let forum = Forum::start().await;
+    forum.fill([("music", 0), ("tea", 0)]).await;
+    let (site, reader) = (&forum.site, forum.reader_who_likes("reader", "茶").await);
+    let shared = forum.rows_of_type("sketch").await.remove(0);
+
+    // As version 0.1.0 stored it: the sketch is in the reader's row, and has none of its own.
+    let bytes = |attribute: &Value| STANDARD.decode(attribute["B"].as_str().unwrap()).unwrap();
+    let with_sketch = |row: &mut Value| {
+        let mut interests: Interests =
+            serde_json::from_value(json!({ "signals": bytes(&row["signals"]) })).unwrap();
+        let sketch = teahouse_domain::packed::deserialize(json!(bytes(&shared["sketch"]))).unwrap();
+        interests.fill(&[(interests.all_targets()[0], sketch)].into());
+        let signals: Vec<u8> = serde_json::from_value(json!(interests)["signals"].clone()).unwrap();
+        row["signals"]["B"] = json!(STANDARD.encode(signals));
+    };
+    site.rewrite_row("interests#reader", with_sketch).await;
+    let key = json!({ "pk": shared["pk"], "sk": shared["sk"] });
+    site.dynamodb("DeleteItem", json!({ "TableName": "ReactionViewsTable", "Key": key })).await;
+    assert_eq!(forum.order(&reader, "for_you").await[0], named("tea"));
+
+    let found = site.command(&site.operator(), &["verify", "--pause", "0s"]).await.unwrap_err();
+    assert!(found.contains("interests: those of reader"), "{found}");
+    site.command(&site.operator(), &["verify", "--pause", "0s", "--repair"]).await.unwrap();
+    assert_eq!(forum.rows_of_type("sketch").await, [shared]);
+    assert_eq!(forum.order(&reader, "for_you").await[0], named("tea"));
+    site.verified().await;
 }

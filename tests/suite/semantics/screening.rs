@@ -54,13 +54,12 @@ async fn what_the_model_is_unsure_of_is_held_or_cleared_by_its_vector() {
         site.operator().put_json("/v1/admin/moderation/model", thresholds).await.ok();
     };
     let statuses = async |text: &str| {
-        let (post, comment) = (
-            site.service().write(text).await,
-            site.service().comment(&forum.post, None, text).await,
-        );
+        let member = site.user("member");
+        let (post, comment) =
+            (member.write(text).await, member.comment(&forum.post, None, text).await);
         site.catch_up().await;
-        let comment = site.service().get(&format!("/v1/comments/{comment}")).await.ok();
-        [site.service().read_post(&post).await["status"].clone(), comment["status"].clone()]
+        let comment = member.get(&format!("/v1/comments/{comment}")).await.ok();
+        [member.read_post(&post).await["status"].clone(), comment["status"].clone()]
     };
     hold_from(0.8).await;
     assert_eq!(statuses(&spoilers[0]).await, ["published"; 2]);
@@ -80,15 +79,15 @@ async fn what_the_model_is_unsure_of_is_held_or_cleared_by_its_vector() {
 
     // An item whose encoder is switched off while it waits goes by its first score.
     site.stack.as_ref().unwrap().hold_queue(Some("SecondLookQueue"));
-    let post = site.service().write(&spoilers[0]).await;
+    let post = site.user("member").write(&spoilers[0]).await;
     let asked = json!({ "detail": { "id": "1", "version": 1, "at": site.now().await, "trace_id": "0".repeat(32),
         "type": "post.submitted", "data": { "id": post, "revision": 1 } } });
     while !site.deliver("screen", asked.clone()).await {}
-    assert_eq!(site.service().read_post(&post).await["status"], "pending");
+    assert_eq!(site.user("member").read_post(&post).await["status"], "pending");
     site.operator().delete("/v1/admin/encoder").await.ok();
     site.stack.as_ref().unwrap().hold_queue(None);
     site.catch_up().await;
-    assert_eq!(site.service().read_post(&post).await["status"], "published");
+    assert_eq!(site.user("member").read_post(&post).await["status"], "published");
 }
 
 #[test]

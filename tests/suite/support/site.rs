@@ -143,6 +143,20 @@ impl Site {
         self.skip(SignedDuration::from_secs(5)).await;
     }
 
+    /// Has `users` visit, and lets the week pass after which their reports can hide an item.
+    pub async fn establish(&self, users: &[&str]) {
+        for user in users {
+            self.user(user).get("/v1/me").await.ok();
+        }
+        self.drain().await;
+        self.skip(SignedDuration::from_hours(7 * 24)).await;
+    }
+
+    /// Whether `text` stands in any row of any table.
+    pub async fn stores(&self, text: &str) -> bool {
+        self.rows().await.iter().any(|(_, row)| row.to_string().contains(text))
+    }
+
     pub async fn set_timeline(&self, settings: Value) {
         self.operator().put_json("/v1/admin/timeline", settings).await.ok();
     }

@@ -2,6 +2,7 @@
 
 mod articles;
 mod degrade;
+mod hidden;
 mod hot;
 mod limits;
 mod lists;

@@ -28,8 +28,9 @@ impl Story {
     async fn queries_for_a_page(&self) -> f64 {
         self.site.catch_up().await;
         let page = self.site.metered(self.site.anonymous.get(&self.list)).await;
-        // Besides the level, the post, and the comments, their counts and their authors.
-        page["dynamodb_calls"].as_f64().unwrap() - 5.0
+        // Besides the level, the allowed hosts, the post and its author, and the comments, their
+        // counts and their authors.
+        page["dynamodb_calls"].as_f64().unwrap() - 7.0
     }
 }
 
@@ -211,9 +212,14 @@ async fn redrive_publishes_a_comment_whose_screening_kept_failing() {
     let (succeeded, message) = redrive(site.operator().token, &["--queue", "nothing"]).await;
     assert!(!succeeded && message.contains("CommentScreenDeadLetters"), "{message}");
     for (flags, report, visible) in [
-        (&["--dry-run"][..], "CommentScreenDeadLetters: 1 found, 0 sent back\n", 404),
+        // The relay could not read the two changes to the item either.
+        (
+            &["--dry-run"][..],
+            "CommentScreenDeadLetters: 1 found, 0 sent back\nStreamDeadLetters: 2 found, 0 sent back\n",
+            404,
+        ),
         (&["--queue", "commentscreen"], "CommentScreenDeadLetters: 1 found, 1 sent back\n", 200),
-        (&[], "No dead letters.\n", 200),
+        (&["--queue", "commentscreen"], "No dead letters.\n", 200),
     ] {
         assert_eq!(redrive(site.operator().token, flags).await, (true, report.to_owned()));
         assert_eq!(site.user("b").get(&format!("/v1/comments/{comment}")).await.status, visible);

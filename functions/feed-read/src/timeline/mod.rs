@@ -27,7 +27,8 @@ pub struct Timeline {
     /// You were away, and your inbox is being restored. Until then, posts may be missing if you
     /// follow more than 200 accounts.
     rebuilding: bool,
-    /// The list ends here because you follow more than 200 accounts; older posts may exist.
+    /// The list ends here because you follow more than 200 accounts, or have had ties to more than
+    /// 400. Older posts may exist.
     truncated: bool,
     /// With `truncated`: nothing later than this is missing.
     #[schema(required, value_type = Option<String>, format = DateTime)]

@@ -9,11 +9,8 @@ use std::collections::{BTreeMap, HashSet};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use teahouse_api::{OwnAccount, Services, paging::DEFAULT_LIMIT};
-use teahouse_domain::{
-    ids::UserId,
-    timeline::{MAX_FOLLOWS_TO_PULL, Place},
-};
-use teahouse_store::{Listing, Merge, Position, Posting, Result, Slice};
+use teahouse_domain::{ids::UserId, timeline::Place};
+use teahouse_store::{FirstFollows, Listing, Merge, Position, Posting, Result, Slice};
 use tokio::sync::OnceCell;
 
 use super::{
@@ -41,8 +38,7 @@ pub struct Sources<'a> {
     poll: Option<&'a Poll>,
     now: Timestamp,
     inbox: OnceCell<Inbox>,
-    /// One more than can be pulled, if the reader follows so many.
-    followed: OnceCell<Vec<UserId>>,
+    followed: OnceCell<FirstFollows>,
     skipped: HashSet<UserId>,
     /// Merged, and not yet handed out.
     ahead: Option<Slice<Posting>>,
@@ -143,11 +139,10 @@ impl<'a> Sources<'a> {
             }
         }
 
-        let mut others = self.followed.get_or_try_init(|| self.read_followed()).await?.clone();
-        let are_few = others.len() <= MAX_FOLLOWS_TO_PULL;
+        let followed = self.followed.get_or_try_init(|| self.api.store.first_follows(self.reader));
+        let FirstFollows { users: mut others, are_all: are_few } = followed.await?.clone();
         if are_few || self.is_rebuilding() {
             let pulled = HashSet::<&UserId>::from_iter(&pulled);
-            others.truncate(MAX_FOLLOWS_TO_PULL);
             others.retain(|author| !pulled.contains(author));
             self.pull(&mut merge, &others, after, wanted).await?;
         }
@@ -205,10 +200,5 @@ impl<'a> Sources<'a> {
         let floor =
             account.and_then(|account| account.complete_since).unwrap_or(window).max(window);
         Ok(Inbox { floor: floor.into(), is_rebuilding, pulled })
-    }
-
-    async fn read_followed(&self) -> Result<Vec<UserId>> {
-        let following = Listing::following(self.reader).eventually();
-        self.api.store.list_first(&following, MAX_FOLLOWS_TO_PULL + 1).await
     }
 }

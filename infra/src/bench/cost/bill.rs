@@ -11,7 +11,8 @@ pub const DAYS_IN_MONTH: f64 = 30.0;
 
 /// US dollars, on demand in us-east-1. The meter has the prices of requests.
 pub mod price {
-    pub const ARM_GB_SECOND: f64 = 0.000_013_333_4;
+    pub const GB_SECOND: f64 = 0.000_016_666_7;
+    pub const SECRET_MONTH: f64 = 0.40;
     pub const LOG_GB: f64 = 0.50;
     /// With point-in-time recovery.
     pub const STORED_GB_MONTH: f64 = 0.25 + 0.20;
@@ -52,7 +53,7 @@ impl Charges {
             invocations * assumed::LOG_GB_PER_INVOCATION + requests * assumed::LOG_GB_PER_REQUEST;
         Self {
             requests: usage.usd,
-            function_time: seconds * assumed::FUNCTION_GB * price::ARM_GB_SECOND,
+            function_time: seconds * assumed::FUNCTION_GB * price::GB_SECOND,
             logs: log_gb * price::LOG_GB,
             storage: usage.write_units * assumed::STORED_GB_PER_WRITE_UNIT * price::STORED_GB_MONTH,
         }
@@ -87,6 +88,7 @@ impl Sum for Charges {
 pub struct Standing {
     pub polling: f64,
     pub alarms: f64,
+    pub secrets: f64,
     /// If every one is reported in every hour.
     pub all_metrics: f64,
 }
@@ -118,10 +120,12 @@ impl Standing {
         let watched = objects_with(resources, "MetricName", Value::is_string);
         let own = objects_with(resources, "Namespace", |name| name == "Teahouse");
         let own = BTreeSet::from_iter(own.iter().filter_map(|it| it.get("MetricName")?.as_str()));
+        let secrets = objects_with(resources, "SecretString", Value::is_string);
         let polls = queues * assumed::POLLS_PER_QUEUE_MINUTE * 60.0 * 24.0 * DAYS_IN_MONTH;
         Ok(Self {
             polling: polls * crate::local::price::SQS_REQUESTS / 1e6,
             alarms: count(watched.len())? * price::WATCHED_METRIC_MONTH,
+            secrets: count(secrets.len())? * price::SECRET_MONTH,
             all_metrics: metrics(own.len())?,
         })
     }

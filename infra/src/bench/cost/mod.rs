@@ -109,6 +109,7 @@ pub async fn run(options: &Options) -> Result<()> {
         ("Keeping a month's writes", used.storage, idle.storage),
         ("Polling empty queues", standing.polling, standing.polling),
         ("Metrics", standing.all_metrics, bill::metrics(empty.stack.metrics_reported())?),
+        ("The secret", standing.secrets, standing.secrets),
         ("Alarms", standing.alarms, standing.alarms),
     ];
     let (used, idle) =

@@ -27,6 +27,8 @@ const REFILL: SignedDuration = SignedDuration::from_secs(100);
 /// Enough to fill batches with different users.
 const SMALLEST_CROWD: u32 = 1_000;
 const CIRCLES: usize = 8;
+/// Six write units, and the one that a rate limit may add.
+const LIKE_BUDGET: f64 = 6.0 + 1.0;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Story {
@@ -152,10 +154,10 @@ impl Story {
         let in_circles = side_by_side(in_circles).await?;
         self.cost("A comment in a circle", count, Some(13.0), figures).await?;
         side_by_side(users.clone().map(|nth| self.like(nth, "posts", &self.post))).await?;
-        self.cost("A like on the post", count, Some(6.0), figures).await?;
+        self.cost("A like on the post", count, Some(LIKE_BUDGET), figures).await?;
         let first_page = comments.iter().rev().take(20).cycle();
         side_by_side(users.zip(first_page).map(|(nth, id)| self.like(nth, "comments", id))).await?;
-        self.cost("A like on one of 20 comments", count, Some(6.0), figures).await?;
+        self.cost("A like on one of 20 comments", count, Some(LIKE_BUDGET), figures).await?;
         self.check_counts(comments.iter().chain(&in_circles).collect(), count).await
     }
 

@@ -37,9 +37,10 @@ fn clients_of(function: &str) -> &'static [&'static str] {
         "daily-points" => &["dynamodb", "sqs", "eventbridge", "s3"],
         "embed" => &["dynamodb", "sqs", "s3"],
         "event-relay" => &["dynamodb", "eventbridge"],
-        "moderate" | "screen" => &["dynamodb", "s3"],
+        "moderate" => &["dynamodb", "s3", "secretsmanager"],
+        "screen" => &["dynamodb", "s3"],
         "erase" | "fan-out" | "score-aggregate" | "tally" | "webhook" => &["dynamodb", "sqs"],
-        _ => &["dynamodb"],
+        _ => &["dynamodb", "secretsmanager"],
     }
 }
 

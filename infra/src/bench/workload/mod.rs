@@ -15,7 +15,7 @@ use futures::future::try_join_all;
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
-use teahouse_domain::roles::Role;
+use teahouse_domain::{rate::LimitedAction, roles::Role};
 
 use self::{
     actions::Client,
@@ -79,7 +79,10 @@ impl Workload {
         self.as_host(Method::POST, "/v1/admin/points/rules", rules).await?;
         for (path, settings) in [
             (format!("sections/{SECTION}").as_str(), json!({ "name": "Tea" })),
-            ("rate-limits", json!({ "comment": generous, "edit": generous })),
+            (
+                "rate-limits",
+                LimitedAction::ALL.into_iter().map(|it| (it.name(), generous.clone())).collect(),
+            ),
             // Low, so that authors cross it both ways.
             ("timeline", json!({ "push_max_followers": 4 })),
             // Everything is still scored, but nothing is held.

@@ -1,6 +1,6 @@
 //! Replies, mentions, likes and follows, as the user whom they concern sees them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use teahouse_domain::{
@@ -46,6 +46,8 @@ pub struct ActivityContext<'a> {
     ties: Ties<'a>,
     comments: HashMap<CommentId, Comment>,
     posts: HashMap<PostId, Post>,
+    /// Among the posts whose authors `profiles` lacks.
+    hidden_threads: HashSet<PostId>,
 }
 
 impl ActivityContext<'_> {
@@ -58,13 +60,17 @@ impl ActivityContext<'_> {
         let (post_id, comment_id, text) = match activity.item {
             None => (None, None, None),
             Some(Target::Post(id)) => {
-                let post = self.posts.get(&id).filter(|it| !self.profiles.hide(&it.head.author))?;
+                let post = self.posts.get(&id).filter(|it| !self.profiles.hide_post(it))?;
                 let body = post.content.public_body()?;
                 (Some(id), None, body.title.as_ref().or(body.text.as_ref()))
             }
             Some(Target::Comment(id)) => {
                 let comment = self.comments.get(&id)?;
-                let post = self.posts.get(&comment.head.post_id).filter(|it| it.has_thread())?;
+                let post = self.posts.get(&comment.head.post_id).filter(|it| {
+                    it.has_thread()
+                        && !self.profiles.hide_post(it)
+                        && !self.hidden_threads.contains(&it.head.id)
+                })?;
                 (Some(post.head.id), Some(id), Some(&comment.content.public_body()?.text))
             }
         };
@@ -85,7 +91,7 @@ fn excerpt(text: &str) -> String {
 }
 
 impl<'a> Views<'a> {
-    /// Two round trips.
+    /// Two round trips, and a third for comments under another member's post.
     pub async fn activity_context(
         self,
         activities: &[&Activity],
@@ -115,7 +121,10 @@ impl<'a> Views<'a> {
             self.profiles(&users, Read::Eventual),
             self.ties(&suspects),
         )?;
+        let is_unknown = |user: &UserId| !profiles.knows(user) && !self.viewer.is(user);
+        let unchecked = Vec::from_iter(threads.values().filter(|it| is_unknown(&it.head.author)));
+        let hidden_threads = self.hidden_posts(&unchecked, None).await?;
         posts.extend(threads);
-        Ok(ActivityContext { profiles, ties, comments, posts })
+        Ok(ActivityContext { profiles, ties, comments, posts, hidden_threads })
     }
 }

@@ -9,6 +9,7 @@ use teahouse_domain::{
     comment::{Comment, CommentBody, CommentHead},
     content::Status,
     ids::{CircleId, CommentId, PostId, Target, TopicName, UserId},
+    post::Post,
     tie::Venue,
 };
 use teahouse_store::{Cautions, CommentCounts, Read};
@@ -37,8 +38,9 @@ pub struct CommentView {
     #[schema(required, value_type = Option<String>)]
     html: Option<Html>,
     mentions: Vec<UserId>,
+    /// Null on a tombstone, since its author may have made the name up.
     #[schema(required)]
-    pub circle: Option<CircleId>,
+    circle: Option<CircleId>,
     /// At most two, the likest first. Left out if there are none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
@@ -55,6 +57,8 @@ pub struct CommentView {
     /// Published direct replies.
     reply_count: i64,
     liked: bool,
+    #[serde(skip)]
+    pub listed_in: Option<CircleId>,
     #[serde(skip)]
     pub counts: CommentCounts,
 }
@@ -100,9 +104,10 @@ impl CommentContext<'_> {
             parent_id: head.parent_id,
             author: body.map(|_| self.profiles.author(&head.author)),
             text: body.map(|body| body.text.clone()),
-            html: body.map(|body| Html(body.text.clone())),
+            html: body.map(|body| self.profiles.html(&body.text)),
             mentions: body.map(|_| head.mentions.clone()).unwrap_or_default(),
-            circle: head.circle.clone(),
+            circle: body.and(head.circle.clone()),
+            listed_in: head.circle.clone(),
             topics: body.map(|_| counts.topics.clone()).unwrap_or_default(),
             status: body.map_or(Status::Deleted, |_| content.status()),
             edit_pending: content.has_pending_edit() && self.views.viewer.is(&head.author),
@@ -132,27 +137,26 @@ impl<'a> Views<'a> {
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|head| (head.id, head.author.clone())).unzip();
         let suspects: Vec<_> = authors.iter().filter(|it| cautions.cover(it)).cloned().collect();
-        let (counts, liked, accounts, ties) = tokio::try_join!(
+        let (counts, liked, profiles, ties) = tokio::try_join!(
             records(self.store, recall.map(|it| (&it.cache.counts, it.counts)), &ids),
             self.liked(ids.iter().copied().map(Target::Comment).collect()),
-            records(self.store, recall.map(|it| (&it.cache.accounts, it.text)), &authors),
+            self.profiles_of(records(
+                self.store,
+                recall.map(|it| (&it.cache.accounts, it.text)),
+                &authors
+            )),
             self.ties(&suspects),
         )?;
-        Ok(CommentContext {
-            views: self,
-            counts,
-            liked,
-            profiles: self.profiles_of(accounts),
-            ties,
-        })
+        Ok(CommentContext { views: self, counts, liked, profiles, ties })
     }
 
-    /// The viewer's comment as it has just been stored, when nobody can have reacted to it.
-    pub fn new_comment(self, comment: &Comment, author: Option<Account>) -> CommentView {
-        let profiles = self.profiles_of(author.into_iter().map(|it| (it.id.clone(), it)).collect());
+    /// For the viewer's comment that is about to be stored, to which nobody can have reacted.
+    pub async fn new_comment_context(self, author: Option<Account>) -> Result<CommentContext<'a>> {
+        let accounts = author.into_iter().map(|it| (it.id.clone(), it)).collect();
+        let profiles = self.profiles_of(async { Ok(accounts) }).await?;
         let ties = Ties { viewer: self.viewer, by_user: HashMap::new() };
         let (counts, liked) = Default::default();
-        CommentContext { views: self, counts, liked, profiles, ties }.view(comment)
+        Ok(CommentContext { views: self, counts, liked, profiles, ties })
     }
 
     async fn comments(
@@ -199,11 +203,19 @@ impl<'a> Views<'a> {
         let (comments, cautions) = tokio::try_join!(self.comments(&ids, None), self.cautions())?;
         let post_ids: Vec<_> = comments.values().map(|comment| comment.head.post_id).collect();
         let (posts, mut views) = tokio::try_join!(
-            self.readable_threads(&post_ids),
+            self.posts_with_threads(&post_ids),
             self.present_comments(&comments, &cautions, None),
         )?;
-
-        views.retain(|_, view| view.status != Status::Deleted && posts.contains(&view.post_id));
+        // The viewer's own comments are theirs to read, whoever wrote the post.
+        let others = comments.values().filter(|it| !self.viewer.is(&it.head.author));
+        let is_under = |post: &&Post| others.clone().any(|it| it.head.post_id == post.head.id);
+        let hidden =
+            self.hidden_posts(&Vec::from_iter(posts.iter().filter(is_under)), None).await?;
+        for comment in others.filter(|it| hidden.contains(&it.head.post_id)) {
+            views.remove(&comment.head.id);
+        }
+        let has_thread = |id: PostId| posts.iter().any(|post| post.head.id == id);
+        views.retain(|_, view| view.status != Status::Deleted && has_thread(view.post_id));
         Ok(views)
     }
 
@@ -250,11 +262,13 @@ impl<'a> Views<'a> {
             line.extend(comment);
         }
         let first = line.first().ok_or_else(comment_not_found)?;
-        let (post, heads) = ([first.head.post_id], Vec::from_iter(line.iter().map(|it| &it.head)));
-        let (posts, context) =
-            tokio::try_join!(self.readable_threads(&post), self.comment_context(&heads))?;
+        let heads = Vec::from_iter(line.iter().map(|it| &it.head));
+        let (is_readable, context) = tokio::try_join!(
+            self.may_read_thread(first.head.post_id),
+            self.comment_context(&heads)
+        )?;
         let is_hidden = context.profiles.hide(&first.head.author) && !context.shows(first);
-        if posts.is_empty() || is_hidden || !self.reaches(first, context.counts.get(&id)) {
+        if !is_readable || is_hidden || !self.reaches(first, context.counts.get(&id)) {
             return Err(comment_not_found());
         }
         Ok(line.iter().map(|comment| context.view(comment)).collect())

@@ -5,13 +5,18 @@ mod comments;
 mod posts;
 mod sections;
 mod sources;
+mod threads;
 mod users;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use teahouse_domain::{
+    attachment::AttachmentSettings,
     content::{Content, Status},
     ids::{Target, UserId},
     like::Like,
@@ -35,6 +40,7 @@ use crate::{Problem, Result, Services, Viewer};
 /// Loads objects as one viewer may see them.
 #[derive(Clone, Copy)]
 pub struct Views<'a> {
+    api: &'a Services,
     store: &'a Store,
     viewer: &'a Viewer,
     now: Timestamp,
@@ -42,7 +48,7 @@ pub struct Views<'a> {
 
 impl Services {
     pub fn views<'a>(&'a self, viewer: &'a Viewer) -> Views<'a> {
-        Views { store: &self.store, viewer, now: self.clock.now() }
+        Views { api: self, store: &self.store, viewer, now: self.clock.now() }
     }
 }
 
@@ -130,11 +136,14 @@ impl Views<'_> {
 
 /// Markdown that is rendered as it is serialised, so that items cut from a page never are.
 #[derive(Debug, Clone)]
-struct Html(String);
+struct Html {
+    text: String,
+    image_hosts: Arc<AttachmentSettings>,
+}
 
 impl Serialize for Html {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&markdown::render(&self.0))
+        serializer.serialize_str(&markdown::render(&self.text, &self.image_hosts))
     }
 }
 

@@ -101,13 +101,13 @@ impl PostContext<'_> {
         Self { originals: originals.into_iter().map(|post| (post.head.id, post)).collect(), ..self }
     }
 
-    fn shows(&self, author: &UserId, venue: Venue) -> bool {
-        self.ties.show(author, venue) && !self.profiles.hide(author)
+    fn shows(&self, post: &Post, venue: Venue) -> bool {
+        self.ties.show(&post.head.author, venue) && !self.profiles.hide_post(post)
     }
 
     /// For a post that was asked for by its ID.
     pub fn linked(&self, post: &Post) -> Result<PostView> {
-        self.shows(&post.head.author, Venue::Link)
+        self.shows(post, Venue::Link)
             .then(|| self.view(post, Venue::Link))
             .ok_or_else(post_not_found)
     }
@@ -116,16 +116,17 @@ impl PostContext<'_> {
     pub fn original_of(&self, head: &PostHead, venue: Venue) -> Option<&Post> {
         let venue = if venue == Venue::Timeline { Venue::Commons } else { venue };
         let original = self.originals.get(&head.shares.as_ref()?.id)?;
-        self.shows(&original.head.author, venue).then_some(original)
+        self.shows(original, venue).then_some(original)
     }
 
     /// Views of those of `posts` that belong in a list at `venue`.
     pub fn list(&self, posts: &[Post], venue: Venue) -> HashMap<PostId, PostView> {
-        let listed = posts.iter().filter(|Post { head, content, .. }| {
+        let listed = posts.iter().filter(|post| {
+            let Post { head, content, .. } = post;
             let shares_nothing = head.shares.is_some()
                 && self.original_of(head, venue).is_none()
                 && content.public_body().is_none_or(PostBody::is_empty);
-            self.shows(&head.author, venue) && !shares_nothing
+            self.shows(post, venue) && !shares_nothing
         });
         listed.map(|post| (post.head.id, self.view(post, venue))).collect()
     }
@@ -142,10 +143,10 @@ impl PostContext<'_> {
         let counts = self.counts.get(&head.id).copied().unwrap_or_default();
         PostView {
             id: head.id,
-            author: self.profiles.author(&head.author),
+            author: self.profiles.author_of(post),
             section: head.section.clone(),
             title: body.title,
-            html: body.text.clone().map(Html),
+            html: body.text.as_deref().map(|text| self.profiles.html(text)),
             text: body.text,
             text_truncated: self.truncated.contains(&head.id),
             mentions: head.mentions.clone(),
@@ -225,14 +226,13 @@ impl<'a> Views<'a> {
             heads.iter().map(|it| (it.id, it.author.clone())).chain(shared).unzip();
         let tied = authors.iter().filter(|author| cautions.is_none_or(|it| it.cover(author)));
         let tied: Vec<_> = tied.cloned().collect();
-        let (counts, liked, accounts, ties) = tokio::try_join!(
+        let (counts, liked, profiles, ties) = tokio::try_join!(
             source.counts(&ids),
             self.liked(ids.iter().copied().map(Target::Post).collect()),
-            source.accounts(&authors),
+            self.profiles_of(source.accounts(&authors)),
             self.ties(&tied),
         )?;
-        let (profiles, originals, truncated) =
-            (self.profiles_of(accounts), HashMap::new(), HashSet::new());
+        let (originals, truncated) = Default::default();
         Ok(PostContext { views: self, counts, liked, profiles, originals, truncated, ties })
     }
 
@@ -240,12 +240,6 @@ impl<'a> Views<'a> {
     async fn published_posts(self, ids: &[PostId]) -> Result<Vec<Post>> {
         let posts = self.store.get_many::<Post>(ids, Read::Eventual).await?;
         Ok(posts.into_values().filter(|post| post.content.is_published()).collect())
-    }
-
-    /// Those of `ids` whose comments everyone may read.
-    pub async fn readable_threads(self, ids: &[PostId]) -> Result<HashSet<PostId>> {
-        let posts = self.store.get_many::<Post>(ids, Read::Eventual).await?;
-        Ok(posts.into_values().filter(Post::has_thread).map(|post| post.head.id).collect())
     }
 
     /// Those of `ids` that are published, with what it takes to show them.

@@ -1,13 +1,15 @@
 //! Users, alone and as authors.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use serde::Serialize;
-use teahouse_domain::{account::Account, ids::UserId, tie::Venue};
+use teahouse_domain::{
+    account::Account, attachment::AttachmentSettings, ids::UserId, post::Post, tie::Venue,
+};
 use teahouse_store::{Read, UserCounts};
 use utoipa::ToSchema;
 
-use super::{ModerationView, Ties, Views};
+use super::{Html, ModerationView, Ties, Views};
 use crate::{Problem, Result};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -17,6 +19,7 @@ pub struct AuthorView {
     /// Null until the user sets one. Others read the last one that passed screening.
     #[schema(required)]
     name: Option<String>,
+    /// Others get it only while its host is one of the site's `allowed_hosts`.
     #[schema(required)]
     avatar_url: Option<String>,
     level: usize,
@@ -50,15 +53,34 @@ pub fn user_not_found() -> Problem {
 pub(super) struct Profiles<'a> {
     views: Views<'a>,
     accounts: HashMap<UserId, Account>,
+    image_hosts: Arc<AttachmentSettings>,
 }
 
 impl Profiles<'_> {
     /// Whether a ban or an erasure keeps what this user wrote from the viewer.
     pub fn hide(&self, user: &UserId) -> bool {
-        self.accounts.get(user).is_some_and(|account| {
-            let is_banned = account.ban_at(self.views.now).is_some_and(|ban| ban.hide_content);
-            account.is_being_erased() || (is_banned && !self.views.viewer.is(user))
-        })
+        let (viewer, now) = (self.views.viewer.user(), self.views.now);
+        self.accounts.get(user).is_some_and(|account| account.is_hidden_from(viewer, now))
+    }
+
+    pub fn hide_post(&self, post: &Post) -> bool {
+        self.hide(&post.head.author) && !post.is_article()
+    }
+
+    pub fn knows(&self, user: &UserId) -> bool {
+        self.accounts.contains_key(user)
+    }
+
+    pub fn html(&self, text: &str) -> Html {
+        Html { text: text.to_owned(), image_hosts: self.image_hosts.clone() }
+    }
+
+    /// An article is nobody's from the moment at which its author's erasure begins.
+    pub fn author_of(&self, post: &Post) -> AuthorView {
+        if self.accounts.get(&post.head.author).is_some_and(Account::is_being_erased) {
+            return self.author(&UserId::nobody());
+        }
+        self.author(&post.head.author)
     }
 
     pub fn author(&self, id: &UserId) -> AuthorView {
@@ -67,7 +89,8 @@ impl Profiles<'_> {
         AuthorView {
             id: id.clone(),
             name: shown.and_then(|account| self.views.body_of(id, &account.name).cloned()),
-            avatar_url: shown.and_then(|account| account.avatar_url.clone()),
+            avatar_url: (shown.and_then(|account| account.avatar_url.clone()))
+                .filter(|url| self.views.viewer.is(id) || self.image_hosts.allows(url)),
             level: account.map_or(1, |account| account.level),
         }
     }
@@ -100,12 +123,17 @@ impl UserContext<'_> {
 }
 
 impl<'a> Views<'a> {
-    pub(super) fn profiles_of(self, accounts: HashMap<UserId, Account>) -> Profiles<'a> {
-        Profiles { views: self, accounts }
+    /// As many round trips as `accounts` takes.
+    pub(super) async fn profiles_of(
+        self,
+        accounts: impl Future<Output = Result<HashMap<UserId, Account>>>,
+    ) -> Result<Profiles<'a>> {
+        let (accounts, image_hosts) = tokio::try_join!(accounts, self.api.image_hosts())?;
+        Ok(Profiles { views: self, accounts, image_hosts })
     }
 
     pub(super) async fn profiles(self, ids: &[UserId], read: Read) -> Result<Profiles<'a>> {
-        Ok(self.profiles_of(self.store.get_many(ids, read).await?))
+        self.profiles_of(async { Ok(self.store.get_many(ids, read).await?) }).await
     }
 
     async fn user_context(self, ids: &[UserId], read: Read) -> Result<UserContext<'a>> {

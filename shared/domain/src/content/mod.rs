@@ -2,10 +2,11 @@
 
 mod moderated;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::moderation::{Review, Stage, Standing};
+use crate::moderation::{Cause, Review, Stage, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -44,26 +45,37 @@ pub struct Content<B> {
     /// Of the latest revision.
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<Box<Review>>,
+    /// Reports that await a person. They stand apart from `review`, which an edit replaces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reported: Option<Box<Review>>,
     /// The revision at which a person last dismissed reports.
     #[serde(skip_serializing_if = "Option::is_none")]
     cleared: Option<u32>,
     /// An edit must not undo what people decided, so it goes to a person too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     needs_person: bool,
+    /// Whether the latest revision came from staff or from the host's back end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_staff: bool,
+    /// Until when a deletion can be undone. The text waits in a row of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restorable_until: Option<Timestamp>,
 }
 
 /// Nothing, and there never was.
 impl<B> Default for Content<B> {
     fn default() -> Self {
-        let (approved, proposed, review, cleared, needs_person) = Default::default();
         Self {
             status: Status::Deleted,
             revision: 0,
-            approved,
-            proposed,
-            review,
-            cleared,
-            needs_person,
+            approved: None,
+            proposed: None,
+            review: None,
+            reported: None,
+            cleared: None,
+            needs_person: false,
+            by_staff: false,
+            restorable_until: None,
         }
     }
 }
@@ -76,6 +88,10 @@ impl<B: PartialEq> Content<B> {
             Status::Deleted => (None, None),
         };
         Self { status, revision: 1, approved, proposed, ..Self::default() }
+    }
+
+    pub fn with_staff_author(self, by_staff: bool) -> Self {
+        Self { by_staff, ..self }
     }
 
     pub fn status(&self) -> Status {
@@ -133,6 +149,9 @@ impl<B: PartialEq> Content<B> {
             revision: self.revision,
             stage: self.stage(),
             review: self.review.as_deref(),
+            reported: self.reported.as_deref(),
+            by_staff: self.by_staff,
+            restorable_until: self.restorable_until,
             awaits_screening: self.revision_to_screen().is_some(),
             report_round: self.cleared.unwrap_or(0),
         }
@@ -163,6 +182,7 @@ impl<B: PartialEq> Content<B> {
     }
 
     fn close_review(&mut self) {
+        self.reported = self.standing().open_reports().map(Box::new);
         self.needs_person |= self.review.take().is_some_and(|review| match review.stage {
             Stage::Held => review.reported_as().is_some(),
             Stage::Rejected | Stage::Appealed => review.decision.is_some(),
@@ -170,11 +190,35 @@ impl<B: PartialEq> Content<B> {
         });
     }
 
-    /// Leaves a tombstone with no text.
+    /// Leaves a tombstone with no text. It also makes an earlier deletion final.
     pub fn delete(&mut self) {
         self.close_review();
         self.status = Status::Deleted;
         self.approved = None;
         self.proposed = None;
+        self.reported = None;
+        self.restorable_until = None;
+    }
+
+    pub(crate) fn allow_restoring_until(&mut self, until: Timestamp) {
+        self.restorable_until = Some(until);
+    }
+
+    /// Puts back what stood here before a deletion.
+    pub(crate) fn restore(&mut self, before: Self, now: Timestamp) {
+        *self = before;
+        // This write announces the publication, so nothing would have the edit screened.
+        if self.is_published() && self.revision_to_screen().is_some() {
+            self.review = Some(Review::new(Stage::Held, vec![Cause::Resubmitted], now).into());
+        }
+    }
+
+    /// Publishes `body` in place of a tombstone.
+    pub(crate) fn reopen(&mut self, body: B) {
+        *self = Self {
+            revision: self.revision + 1,
+            cleared: self.cleared,
+            ..Self::new(Status::Published, body)
+        };
     }
 }

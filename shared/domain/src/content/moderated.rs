@@ -46,6 +46,8 @@ impl<B: PartialEq> Content<B> {
                 causes.extend(self.needs_person.then_some(Cause::Resubmitted));
                 if verdict == Verdict::Allow && !self.needs_person {
                     self.publish();
+                    self.review = (!causes.is_empty())
+                        .then(|| Review::new(Stage::Flagged, causes, now).into());
                 } else {
                     self.stop(stopped(verdict, causes), false);
                 }
@@ -56,9 +58,7 @@ impl<B: PartialEq> Content<B> {
             Act::Sample if is_settled && self.review.is_none() => {
                 self.review = Some(Review::new(Stage::Flagged, vec![Cause::Sample], now).into());
             }
-            Act::Report { round, cause, holds }
-                if self.takes_reports(round) && (holds || is_settled) =>
-            {
+            Act::Report { round, cause, holds } if self.takes_reports(round) => {
                 return self.take_reports(cause, holds, now);
             }
             Act::Decide { decision, overrule, .. } => return self.decide(decision, overrule, now),
@@ -82,32 +82,47 @@ impl<B: PartialEq> Content<B> {
     }
 
     fn take_reports(&mut self, reports: Cause, holds: bool, now: Timestamp) -> Effect {
-        let mut causes = self.review.as_ref().map(|it| it.causes.clone()).unwrap_or_default();
-        if !holds && causes.contains(&reports) {
+        let earlier = self.standing().open_reports();
+        if !holds && earlier.as_ref().is_some_and(|it| it.causes.contains(&reports)) {
             return Effect::Unchanged;
         }
-        causes.retain(|cause| !matches!(cause, Cause::Reports { .. }));
-        causes.push(reports);
+        let since = earlier.map_or(now, |it| it.at);
+        self.reported = Some(Review::new(Stage::Flagged, vec![reports], since).into());
         if holds {
-            self.stop(Review::new(Stage::Held, causes, now), true);
-        } else {
-            self.review = Some(Review::new(Stage::Flagged, causes, now).into());
+            let causes = self.standing().review_with_reports().map(|it| it.causes);
+            self.reported = None;
+            self.stop(Review::new(Stage::Held, causes.unwrap_or_default(), now), true);
         }
         Effect::Applied
     }
 
     fn decide(&mut self, decision: Decision, overrule: bool, now: Timestamp) -> Effect {
         let stage = if decision.approve { Stage::Approved } else { Stage::Rejected };
-        let review = self.review.as_deref().cloned().unwrap_or(Review::new(stage, Vec::new(), now));
+        let is_reported = self.standing().open_reports().is_some();
+        let review = self.standing().review_with_reports();
+        let review = review.unwrap_or(Review::new(stage, Vec::new(), now));
         if review.decision.is_some() && review.stage == stage {
             return Effect::Unchanged;
         }
         if review.decision.is_some() && !review.stage.is_open() && !overrule {
             return Effect::AlreadyDecided;
         }
+        // Dismissing reports, once or twice, must not publish an edit that was rejected.
+        if decision.approve && !overrule && self.stage() == Some(Stage::Rejected) {
+            if is_reported {
+                self.reported = None;
+                self.cleared = Some(self.revision);
+                return Effect::Applied;
+            }
+            if self.cleared == Some(self.revision) {
+                return Effect::Unchanged;
+            }
+        }
         let review = Review { stage, at: now, decision: Some(decision), ..review };
+        self.reported = None;
         if stage == Stage::Rejected {
-            self.stop(review, false);
+            // Reports are about the published text, which a waiting edit must not shield.
+            self.stop(review, is_reported);
         } else {
             self.publish();
             self.cleared = review.reported_as().map(|_| self.revision).or(self.cleared);

@@ -34,9 +34,10 @@ fn review<B: PartialEq>(
     author: &UserId,
 ) -> Option<Change> {
     let standing = new.standing();
-    let stage = standing.review?.stage;
+    let stage = standing.review_with_reports()?.stage;
     let announce = if stage.is_open() { Change::ReviewOpened } else { Change::ReviewClosed };
-    (old?.standing().stage != Some(stage)).then(|| {
+    let before = old?.standing();
+    (before.review_with_reports().map(|it| it.stage).or(before.stage) != Some(stage)).then(|| {
         announce(Reviewed { item, author: author.clone(), revision: standing.revision, stage })
     })
 }
@@ -74,6 +75,12 @@ fn transition<B: PartialEq>(
 
 impl Announced for Post {
     fn change(old: Option<Self>, new: Self) -> Option<Change> {
+        // An article's author has been erased.
+        if new.content.is_published()
+            && old.as_ref().is_some_and(|it| it.head.author != new.head.author)
+        {
+            return Some(Change::PostEdited(new.head));
+        }
         let old = old.as_ref().map(|post| &post.content);
         Some(match transition(old, &new.content, new.head.origin)? {
             Transition::Submitted(revision) => Change::PostSubmitted { id: new.head.id, revision },

@@ -92,7 +92,9 @@ impl Post {
             slow_mode_seconds: thread.slow_mode_seconds,
             pinned: thread.pinned.clone(),
             review: thread.review,
-            keeps_thread: self.keeps_thread,
+            article: self.url.is_none() && self.is_article(),
+            by_staff: self.content.by_staff,
+            keeps_thread: self.is_emptied_article(),
         })
     }
 }
@@ -108,6 +110,7 @@ impl Comment {
             author: author_of(&head.author, status),
             text: body.map(|body| body.text.clone()).unwrap_or_default(),
             circle: head.circle.clone(),
+            by_staff: self.content.by_staff,
             mentions: body.map(|_| head.mentions.clone()).unwrap_or_default(),
             status: Some(status),
             created_at: head.created_at,

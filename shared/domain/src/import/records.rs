@@ -112,7 +112,13 @@ pub struct ImportedPost {
     pub pinned: Vec<CommentId>,
     #[serde(skip_serializing_if = "is_default")]
     pub review: Option<Policy>,
-    /// Of a deleted post: whether its comments can still be read.
+    /// Whether it is an article. One with a `url` always is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub article: bool,
+    /// Whether staff wrote it, so that reports cannot hide it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_staff: bool,
+    /// Of a deleted article: whether its comments can still be read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_thread: bool,
 }
@@ -130,6 +136,9 @@ pub struct ImportedComment {
     pub text: String,
     #[serde(skip_serializing_if = "is_default")]
     pub circle: Option<CircleId>,
+    /// Whether staff wrote it, so that reports cannot hide it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_staff: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub mentions: Vec<UserId>,
     /// `published` if absent.
@@ -240,6 +249,8 @@ impl ImportedPost {
             slow_mode_seconds,
             pinned,
             review,
+            article: false,
+            by_staff: false,
             keeps_thread,
         }
     }
@@ -275,7 +286,18 @@ impl ImportedComment {
         created_at: Timestamp,
     ) -> Self {
         let (post, circle, mentions, status) = Default::default();
-        Self { external_id, on, post, author, text, circle, mentions, status, created_at }
+        Self {
+            external_id,
+            on,
+            post,
+            author,
+            text,
+            circle,
+            by_staff: false,
+            mentions,
+            status,
+            created_at,
+        }
     }
 }
 

@@ -15,6 +15,7 @@ pub enum AuditAction {
     /// Enough reports held an item.
     HoldReported,
     Delete,
+    Restore,
     EditThread,
     Ban,
     Unban,
@@ -60,7 +61,8 @@ impl AuthorNotice {
     /// A new item that is held says so itself, and a check that it passes is no news.
     pub fn of_change(before: &Item, after: &Item) -> Option<Self> {
         let (old, new) = (before.standing(), after.standing());
-        let review = new.review.filter(|review| Some(review.stage) != old.stage)?;
+        let has_moved = new.stage != old.stage || new.status != old.status;
+        let review = new.review.filter(|_| has_moved && !after.author().is_nobody())?;
         let is_news = match review.stage {
             Stage::Rejected => true,
             Stage::Held => old.status == Status::Published && new.status == Status::Held,

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Act, Effect, Standing};
@@ -56,13 +57,15 @@ serde_as_string!(ItemId);
 pub struct Writing {
     /// For the word lists and the model.
     pub prose: Vec<String>,
-    /// URLs, circles and custom fields, for the word lists alone.
+    /// URLs and custom fields, for the word lists alone.
     pub labels: Vec<String>,
+    /// The circle of a top-level comment. The model reads it apart, or a long text would drown it.
+    pub circle: Option<String>,
 }
 
 impl Writing {
     pub fn of(text: &str) -> Self {
-        Self { prose: vec![text.to_owned()], labels: Vec::new() }
+        Self { prose: vec![text.to_owned()], ..Self::default() }
     }
 
     /// What a model reads.
@@ -79,6 +82,7 @@ impl Writing {
         Self {
             prose: body.title.iter().chain(&body.text).chain(transcript).cloned().collect(),
             labels,
+            circle: None,
         }
     }
 }
@@ -92,7 +96,8 @@ fn strings_in(value: Value, found: &mut Vec<String>) {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Item {
     Post(Box<Post>),
     Comment(Box<Comment>),
@@ -122,6 +127,15 @@ impl Item {
             Self::Comment(comment) => comment.content.standing(),
             Self::Name(account) => account.name.standing(),
         }
+    }
+
+    pub fn is_article(&self) -> bool {
+        matches!(self, Self::Post(post) if post.is_article())
+    }
+
+    /// Whether it is the site's own word, which neither a model nor reports may hide.
+    pub fn is_official(&self) -> bool {
+        self.is_article() || self.standing().by_staff
     }
 
     pub fn awaits_screening_of(&self, revision: u32) -> bool {
@@ -162,12 +176,9 @@ impl Item {
             }
             Self::Comment(comment) => {
                 let circle = comment.head.as_top().and_then(|top| top.circle);
-                let labels = Vec::from_iter(circle.map(|circle| circle.to_string()));
-                comment
-                    .content
-                    .bodies()
-                    .map(|body| Writing { labels: labels.clone(), ..Writing::of(&body.text) })
-                    .collect()
+                let circle = circle.map(|circle| circle.to_string());
+                let writing = |text| Writing { circle: circle.clone(), ..Writing::of(text) };
+                comment.content.bodies().map(|body| writing(&body.text)).collect()
             }
             Self::Name(account) => account.name.bodies().map(|name| Writing::of(name)).collect(),
         }

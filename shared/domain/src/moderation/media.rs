@@ -1,11 +1,15 @@
 //! The host's verdict on a post's media, which Teahouse never fetches.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Stage, Verdict};
 use crate::{
     attachment::AttachmentKind,
+    comment::{Comment, CommentBody},
     ids::Fingerprint,
+    markdown,
     post::{Post, PostBody},
 };
 
@@ -18,15 +22,39 @@ pub struct MediaVerdict {
 }
 
 impl PostBody {
-    pub fn media_urls(&self) -> Vec<&str> {
+    /// Of its attachments, and then of the images in its text.
+    pub fn media_urls(&self) -> Vec<String> {
         let media = self.attachments.iter().filter(|it| it.kind != AttachmentKind::Link);
-        media.map(|it| it.url.as_str()).collect()
+        let images = markdown::images(self.text.as_deref().unwrap_or_default());
+        media.map(|it| it.url.clone()).chain(images).collect()
+    }
+}
+
+impl MediaVerdict {
+    pub fn fingerprint(urls: &[String]) -> Fingerprint {
+        Fingerprint::of(&Vec::from_iter(urls.iter().map(String::as_str)))
+    }
+}
+
+/// Whether `latest` has a URL that is not among the `published` ones.
+fn adds_any(latest: &[String], published: Option<Vec<String>>) -> bool {
+    let published = HashSet::<_>::from_iter(published.unwrap_or_default());
+    latest.iter().any(|url| !published.contains(url))
+}
+
+impl Comment {
+    pub fn has_new_images(&self) -> bool {
+        let images = |body: &CommentBody| markdown::images(&body.text);
+        let published = self.content.public_body().map(images);
+        self.content.latest_body().is_some_and(|body| adds_any(&images(body), published))
     }
 }
 
 impl Post {
     pub fn media_verdict_on(&self, body: &PostBody) -> Option<&MediaVerdict> {
-        self.media_verdict.as_ref().filter(|it| it.media == Fingerprint::of(&body.media_urls()))
+        self.media_verdict
+            .as_ref()
+            .filter(|it| it.media == MediaVerdict::fingerprint(&body.media_urls()))
     }
 
     /// A rejection, or a hold by reports, is not the host's to undo.
@@ -46,10 +74,9 @@ impl Post {
 
     /// Whether the latest revision has media that nobody has judged or let through.
     pub fn has_unjudged_media(&self) -> bool {
-        let published = self.content.public_body().map(PostBody::media_urls).unwrap_or_default();
+        let published = self.content.public_body().map(PostBody::media_urls);
         self.content.latest_body().is_some_and(|body| {
-            self.media_verdict_on(body).is_none()
-                && body.media_urls().iter().any(|url| !published.contains(url))
+            self.media_verdict_on(body).is_none() && adds_any(&body.media_urls(), published)
         })
     }
 }

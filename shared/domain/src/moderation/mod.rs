@@ -1,6 +1,7 @@
 //! Moderation: what is screened, why it was held, and what people decided.
 
 mod audit;
+mod copies;
 mod item;
 mod jobs;
 mod media;
@@ -13,6 +14,7 @@ use utoipa::ToSchema;
 
 pub use self::{
     audit::{AuditAction, AuditEntry, AuthorNotice},
+    copies::{DeletedItem, RESTORABLE_DAYS, ReportedText},
     item::{Item, ItemId, Writing},
     jobs::{Rescan, Sample},
     media::MediaVerdict,
@@ -43,6 +45,9 @@ pub struct Complaint {
     pub user: UserId,
     pub category: Category,
     pub note: Option<String>,
+    /// Whether its author was an established member, whose reports count towards hiding an item.
+    #[serde(default)]
+    pub is_established: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

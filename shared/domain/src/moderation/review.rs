@@ -45,13 +45,13 @@ pub enum Cause {
     /// The host has yet to give its verdict.
     MediaPending,
     Media,
-    /// `count` stops at the number that holds an item.
+    /// `count` stops at the number that holds an item, and `categories` are the commonest five.
     Reports {
         count: usize,
         categories: Vec<Category>,
     },
     Sample,
-    /// An earlier revision was rejected by a person, or held by reports.
+    /// An earlier revision was rejected or deleted by a person, or held by reports.
     Resubmitted,
 }
 
@@ -68,6 +68,10 @@ pub struct Reason {
 }
 
 impl Cause {
+    fn is_reports(&self) -> bool {
+        matches!(self, Self::Reports { .. })
+    }
+
     fn reason(&self) -> Option<Reason> {
         let (kind, category) = match self {
             Self::Words { category, .. } => ("words", category.as_ref()),
@@ -137,12 +141,36 @@ pub struct Standing<'a> {
     pub revision: u32,
     /// `None` for what has not been screened, or has passed.
     pub stage: Option<Stage>,
+    /// Of the latest revision.
     pub review: Option<&'a Review>,
+    pub(crate) reported: Option<&'a Review>,
+    pub by_staff: bool,
+    pub restorable_until: Option<Timestamp>,
     pub awaits_screening: bool,
     pub report_round: u32,
 }
 
 impl Standing<'_> {
+    pub fn is_in_queue(&self) -> bool {
+        self.stage.is_some_and(Stage::is_open) || self.reported.is_some()
+    }
+
+    /// The reports on which nobody has decided, as a review with no other cause.
+    pub fn open_reports(&self) -> Option<Review> {
+        let review = self.reported.or(self.review.filter(|it| it.stage.is_open()))?;
+        let reports = review.causes.iter().find(|cause| cause.is_reports())?;
+        Some(Review::new(Stage::Flagged, vec![reports.clone()], review.at))
+    }
+
+    /// What a moderator is shown: the latest revision's review, joined with any open reports.
+    pub fn review_with_reports(&self) -> Option<Review> {
+        let Some(reported) = self.reported else { return self.review.cloned() };
+        let others = self.review.iter().flat_map(|it| &it.causes).filter(|it| !it.is_reports());
+        let causes = others.chain(&reported.causes).cloned().collect();
+        let open = self.review.filter(|it| it.stage.is_open()).unwrap_or(reported);
+        Some(Review { causes, ..open.clone() })
+    }
+
     pub fn may_be_appealed(&self) -> bool {
         self.stage == Some(Stage::Rejected)
             && self.review.is_none_or(|review| review.appeal.is_none())
@@ -151,6 +179,7 @@ impl Standing<'_> {
 
 #[derive(Debug, Clone)]
 pub enum Act {
+    /// What is allowed in spite of some `causes` is published, and joins the queue.
     Screen {
         revision: u32,
         verdict: Verdict,

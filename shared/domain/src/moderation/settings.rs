@@ -11,6 +11,7 @@ use crate::{
     ids::{Fingerprint, UserId},
     post::Post,
     section::Section,
+    time::Day,
 };
 
 pub const MAX_CATEGORIES: usize = 8;
@@ -20,6 +21,7 @@ const MAX_WORDS: usize = 200_000;
 const MAX_LISTS: usize = 32;
 const MAX_TRUSTED: usize = 100;
 const MAX_REPORTS_TO_HOLD: usize = 100;
+const MAX_ESTABLISHED_AFTER_DAYS: u16 = 365;
 const MAX_DAILY_SAMPLE: usize = 200;
 const MAX_KEPT_MODELS: usize = 20;
 
@@ -141,9 +143,18 @@ pub struct SitePolicy {
     pub wait_for_media: bool,
     /// Users whom screening never holds. Blocks and reports apply to them too.
     pub trusted: Vec<UserId>,
+    /// How many established members' reports hide an item.
     pub reports_to_hold: usize,
+    /// A member is established this many days after their first visit.
+    #[serde(default = "a_week")]
+    #[schema(required)]
+    pub established_after_days: u16,
     /// How many of a day's passed items join the queue.
     pub daily_sample: usize,
+}
+
+fn a_week() -> u16 {
+    7
 }
 
 impl Default for SitePolicy {
@@ -153,6 +164,7 @@ impl Default for SitePolicy {
             wait_for_media: false,
             trusted: Vec::new(),
             reports_to_hold: 3,
+            established_after_days: a_week(),
             daily_sample: 10,
         }
     }
@@ -171,10 +183,20 @@ impl SitePolicy {
                 "reports_to_hold: must be between 1 and {MAX_REPORTS_TO_HOLD}"
             ));
         }
+        if self.established_after_days > MAX_ESTABLISHED_AFTER_DAYS {
+            return invalid(format!(
+                "established_after_days: must be at most {MAX_ESTABLISHED_AFTER_DAYS}"
+            ));
+        }
         if self.daily_sample > MAX_DAILY_SAMPLE {
             return invalid(format!("daily_sample: must be at most {MAX_DAILY_SAMPLE}"));
         }
         Ok(())
+    }
+
+    /// It goes by age and not by level, which accounts that like one another can reach in a day.
+    pub fn is_established(&self, first_visit: Option<Day>, today: Day) -> bool {
+        first_visit.unwrap_or(today).plus(self.established_after_days.into()) <= today
     }
 
     /// `post` is the item or its thread, and `section` is that post's.
@@ -190,6 +212,7 @@ impl SitePolicy {
             review: review.unwrap_or(self.review),
             wait_for_media: own.wait_for_media.unwrap_or(self.wait_for_media),
             is_trusted: self.trusted.contains(author) || (own.trust_publishers && is_publisher),
+            is_official: item.is_official(),
         }
     }
 }
@@ -211,33 +234,53 @@ pub struct Rules {
     review: Policy,
     wait_for_media: bool,
     is_trusted: bool,
+    is_official: bool,
 }
 
 impl Rules {
     /// The last word on an item whose text got `verdict`, for `causes`, which it adds to.
-    pub fn judge(self, item: &Item, mut verdict: Verdict, causes: &mut Vec<Cause>) -> Verdict {
+    /// Of all that is found in a text, only a blocked word stops the site's own.
+    pub fn judge(
+        self,
+        item: &Item,
+        verdict: Verdict,
+        has_blocked_word: bool,
+        causes: &mut Vec<Cause>,
+    ) -> Verdict {
+        let mut verdict =
+            if self.is_official && !has_blocked_word { Verdict::Allow } else { verdict };
         let mut add = |cause, own: Verdict| {
             causes.push(cause);
             verdict = verdict.max(own);
         };
-        if let Item::Post(post) = item {
-            let hosts = post.content.latest_body().and_then(|body| post.media_verdict_on(body));
-            match hosts.map(|it| it.verdict) {
-                Some(own @ (Verdict::Hold | Verdict::Block)) => add(Cause::Media, own),
-                _ if self.wait_for_media && post.has_unjudged_media() => {
-                    add(Cause::MediaPending, Verdict::Hold)
-                }
-                _ => {}
+        let (hosts_verdict, has_unjudged_media) = match item {
+            Item::Post(post) => (
+                post.content.latest_body().and_then(|body| post.media_verdict_on(body)),
+                post.has_unjudged_media(),
+            ),
+            Item::Comment(comment) => (None, comment.has_new_images()),
+            Item::Name(_) => (None, false),
+        };
+        match hosts_verdict.map(|it| it.verdict) {
+            Some(own @ (Verdict::Hold | Verdict::Block)) => add(Cause::Media, own),
+            _ if self.wait_for_media && has_unjudged_media => {
+                add(Cause::MediaPending, Verdict::Hold)
             }
+            _ => {}
         }
         if self.review == Policy::All {
             add(Cause::Policy, Verdict::Hold);
         }
-        self.spare(verdict)
+        if self.is_trusted && verdict != Verdict::Block {
+            causes.clear();
+            return Verdict::Allow;
+        }
+        verdict
     }
 
-    pub fn spare(self, verdict: Verdict) -> Verdict {
-        if self.is_trusted && verdict == Verdict::Hold { Verdict::Allow } else { verdict }
+    /// Whether a word list that gives `verdict` takes down what is already published.
+    pub fn recalls(self, verdict: Verdict) -> bool {
+        verdict == Verdict::Block || !(self.is_trusted || self.is_official)
     }
 }
 

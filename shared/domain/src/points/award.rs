@@ -74,7 +74,7 @@ impl Subject {
             let condition = target.map(Condition::WhilePublished);
             Vec::from_iter((actor != recipient).then(|| Award::one(recipient, action, condition)))
         };
-        match self {
+        let mut awards = match self {
             Self::Post(post) => match &post.shares {
                 None => vec![Award::one(&post.author, Action::POST, None)],
                 Some(original) if original.author == post.author => vec![],
@@ -102,7 +102,9 @@ impl Subject {
                     |(action, count)| Award { count, ..Award::one(&grant.user, action, None) };
                 grant.awards().into_iter().map(award).collect()
             }
-        }
+        };
+        awards.retain(|award| !award.user.is_nobody());
+        awards
     }
 }
 
@@ -115,6 +117,7 @@ impl Claim {
             Subject::Like(_) | Subject::Follow(_) | Subject::Grant(_) => return None,
         };
         let is_toggled = !self.active || self.version > FIRST_PUBLICATION;
-        (is_toggled && !erased.covers(author, self.subject.birth().0)).then_some(target)
+        let is_gone = author.is_nobody() || erased.covers(author, self.subject.birth().0);
+        (is_toggled && !is_gone).then_some(target)
     }
 }

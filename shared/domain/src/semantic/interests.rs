@@ -2,8 +2,11 @@
 //!
 //! Keeping the signals, and not their sum, is what makes a repeat harmless, lets them come in any
 //! order, and lets an unlike take back exactly what its like added.
+//!
+//! A stored signal only names its text. The text's sketch has one row, which all readers share and
+//! which goes when the text does.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::{Direction, Sketch};
 use crate::ids::{ModelId, Target};
 
-/// Of each gesture, so that reads never crowd out likes. The row then stays within 3 KB.
-pub const KEPT_SIGNALS: usize = 16;
+/// Of each gesture, so that reads never crowd out likes. Each costs half a read unit on a first page.
+pub const KEPT_SIGNALS: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Gesture {
@@ -33,7 +36,7 @@ pub struct Signal {
     /// Of the like. A read has none.
     pub version: u64,
     pub at_micros: i64,
-    /// `None` for an unlike, which stays to outrank a late copy of its like.
+    /// `None` for an unlike, which stays to outrank a late copy of its like. Empty as it is stored.
     pub sketch: Option<Sketch>,
 }
 
@@ -66,11 +69,40 @@ impl Interests {
         self.signals = by_gesture.flat_map(|it| it.iter().take(KEPT_SIGNALS)).cloned().collect();
     }
 
+    pub fn encoder(&self) -> Option<&ModelId> {
+        self.encoder.as_ref()
+    }
+
+    /// The texts whose sketches [`Self::fill`] needs.
+    pub fn all_targets(&self) -> Vec<Target> {
+        self.standing().map(|it| it.target).collect()
+    }
+
+    pub fn fill(&mut self, sketches: &HashMap<Target, Sketch>) {
+        for signal in self.signals.iter_mut().filter(|it| it.sketch.is_some()) {
+            if let Some(sketch) = sketches.get(&signal.target) {
+                signal.sketch = Some(sketch.clone());
+            }
+        }
+    }
+
+    /// Empties every sketch, and returns those that held anything.
+    pub fn take_sketches(&mut self) -> HashMap<Target, Sketch> {
+        let taken = self
+            .signals
+            .iter_mut()
+            .filter_map(|it| Some((it.target, std::mem::take(it.sketch.as_mut()?))));
+        taken.filter(|(_, sketch)| !sketch.is_empty()).collect()
+    }
+
     /// `None` without a history under this encoder.
     pub fn direction(&self, encoder: &ModelId) -> Option<Direction> {
-        let weighted = |it: &Signal| Some((it.sketch.as_ref()?.direction(), it.gesture.weight()));
+        let weighted = |it: &Signal| {
+            let sketch = it.sketch.as_ref().filter(|sketch| !sketch.is_empty())?;
+            Some((sketch.direction(), it.gesture.weight()))
+        };
         Direction::mean(self.signals.iter().filter_map(weighted))
-            .filter(|_| self.encoder.as_ref() == Some(encoder))
+            .filter(|_| self.encoder() == Some(encoder))
     }
 
     /// The latest first.

@@ -63,10 +63,14 @@ impl Vector {
 }
 
 /// The signs alone. The errors of several cancel in their mean.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sketch(Vec<u8>);
 
 impl Sketch {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn direction(&self) -> Direction {
         let signs =
             |&bits: &u8| (0..8).map(move |nth| if bits >> nth & 1 == 1 { 1.0 } else { -1.0 });

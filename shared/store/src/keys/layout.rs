@@ -190,7 +190,11 @@ pub fn round(id: &TraceId) -> Key {
 /// Those of what spikes are in the table that spikes.
 pub fn bucket(user: &UserId, action: LimitedAction) -> Key {
     let table = match action {
-        LimitedAction::Post | LimitedAction::Follow | LimitedAction::Report => Table::Views,
+        LimitedAction::Post
+        | LimitedAction::Follow
+        | LimitedAction::Mute
+        | LimitedAction::Block
+        | LimitedAction::Report => Table::Views,
         LimitedAction::Comment | LimitedAction::Edit | LimitedAction::Like => Table::ReactionViews,
     };
     Key::new(table, format_args!("buckets#{user}"), action.name())
@@ -204,6 +208,10 @@ pub fn slow_mode_bucket(user: &UserId, post: PostId) -> Key {
 
 pub fn interests(user: &UserId) -> Key {
     Key::new(Table::ReactionViews, format_args!("interests#{user}"), "interests")
+}
+
+pub fn sketch(target: Target) -> Key {
+    Key::new(Table::ReactionViews, format_args!("sketch#{target}"), "sketch")
 }
 
 pub const EFFECT_SHARDS: u8 = 8;

@@ -31,6 +31,11 @@ pub fn complaints(item: &ItemId, round: u32) -> Partition {
     Partition::of(Table::Reactions, format_args!("reports#{round}#{item}"))
 }
 
+/// They are in the table of reactions, where rows can expire.
+pub fn copies(owner: &UserId) -> Partition {
+    Partition::of(Table::Reactions, format_args!("copies#{owner}"))
+}
+
 pub fn audit() -> Partition {
     Partition::of(Table::Facts, "audit")
 }

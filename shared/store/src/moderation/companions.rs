@@ -1,13 +1,13 @@
 //! Rows that are written in one transaction with a fact, so that neither stands without the other.
 
-use aws_sdk_dynamodb::types::{Put, TransactWriteItem};
+use aws_sdk_dynamodb::types::{Delete, Put, TransactWriteItem};
 use teahouse_domain::{
     ids::{Fingerprint, UserId},
-    moderation::{AuditEntry, AuthorNotice},
+    moderation::{AuditEntry, AuthorNotice, DeletedItem, ItemId},
 };
 
 use crate::{
-    Fact, Listing, Order, Position, Result, Slot, Stamp, Store, StoreError,
+    Fact, Listing, Order, Position, Record, Result, Slot, Stamp, Store, StoreError,
     item::{decode, encode, tagged},
     keys::{self},
     listing::plain_id,
@@ -22,6 +22,9 @@ pub enum Companion {
     Notice(AuthorNotice),
     /// Lists the user among those who have ever been banned.
     Banned(UserId),
+    KeepDeleted(Box<DeletedItem>),
+    /// Removes the copy that this owner has of this item.
+    DiscardDeleted(UserId, ItemId),
 }
 
 impl Listing<AuditEntry> {
@@ -39,7 +42,7 @@ impl Listing<UserId> {
 }
 
 impl Store {
-    pub(crate) fn put_companion(
+    pub(crate) fn write_companion(
         &self,
         companion: &Companion,
         stamp: &Stamp,
@@ -63,6 +66,16 @@ impl Store {
             Companion::Banned(user) => {
                 let key = keys::bans().key(user);
                 (key.table, tagged(&key, "ban_entry"))
+            }
+            Companion::KeepDeleted(copy) => {
+                let slot = Slot::<DeletedItem>::vacant(&(copy.item.owner(), copy.item.id()));
+                (slot.key.table, slot.successor(&**copy, stamp)?)
+            }
+            Companion::DiscardDeleted(owner, item) => {
+                let key = DeletedItem::key(&(owner.clone(), item.clone()));
+                let delete = Delete::builder().table_name(self.table_name(key.table));
+                let delete = delete.set_key(Some(key.attributes())).build()?;
+                return Ok(TransactWriteItem::builder().delete(delete).build());
             }
         };
         let put = Put::builder().table_name(self.table_name(table)).set_item(Some(item));

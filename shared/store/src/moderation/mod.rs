@@ -1,6 +1,7 @@
 //! Moderation: the review queue, reports, and changes to moderated items.
 
 mod companions;
+mod copies;
 mod recent;
 
 use std::collections::HashMap;
@@ -9,6 +10,7 @@ use futures::future::try_join_all;
 use teahouse_domain::{
     account::Account,
     comment::Comment,
+    content::Status,
     ids::{TraceId, UserId},
     moderation::{Act, AuditEntry, AuthorNotice, Complaint, Effect, Item, ItemId, Rescan, Sample},
     post::Post,
@@ -136,16 +138,16 @@ impl Store {
         Ok(items)
     }
 
-    /// Without those of users who are being erased.
+    /// Without those that an erasure is about to remove.
     pub async fn unerased_items(
         &self,
         ids: &[ItemId],
         read: Read,
     ) -> Result<HashMap<ItemId, Item>> {
         let mut items = self.items(ids, read).await?;
-        let authors = Vec::from_iter(items.values().map(|item| item.author().clone()));
+        let authors = Vec::from_iter(items.values().map(Item::owner));
         let accounts = self.get_many::<Account>(&authors, Read::Eventual).await?;
-        items.retain(|_, item| !accounts.get(item.author()).is_some_and(Account::is_being_erased));
+        items.retain(|_, item| !accounts.get(&item.owner()).is_some_and(Account::is_being_erased));
         Ok(items)
     }
 
@@ -157,41 +159,57 @@ impl Store {
         audit: Option<AuditEntry>,
         stamp: &Stamp,
     ) -> Result<Effect> {
+        let moderating = self.change_item(slot, stamp, |item| {
+            let before = item.clone();
+            let effect = item.undergo(act, stamp.changed_at);
+            let notice = AuthorNotice::of_change(&before, item).map(Companion::Notice);
+            (audit.clone().map(Companion::Audit).into_iter().chain(notice).collect(), effect)
+        });
+        Ok(moderating.await?.unwrap_or(Effect::NotFound))
+    }
+
+    /// Applies an idempotent `change`, which gives the rows to store with it and a result of its
+    /// own. `None` if there is no such item.
+    async fn change_item<R>(
+        &self,
+        slot: ItemSlot,
+        stamp: &Stamp,
+        change: impl Fn(&mut Item) -> (Vec<Companion>, R),
+    ) -> Result<Option<R>> {
         match slot {
-            ItemSlot::Comment(slot) => Ok(self.moderate_fact(slot, act, audit, stamp).await?.1),
-            ItemSlot::Name(slot) => Ok(self.moderate_fact(slot, act, audit, stamp).await?.1),
+            ItemSlot::Comment(slot) => Ok(self.change_fact(slot, stamp, change).await?.1),
+            ItemSlot::Name(slot) => Ok(self.change_fact(slot, stamp, change).await?.1),
             ItemSlot::Post(slot) => {
                 let was_published = slot.fact().is_some_and(|post| post.content.is_published());
-                let (post, effect) = self.moderate_fact(slot, act, audit, stamp).await?;
+                let (post, result) = self.change_fact(slot, stamp, change).await?;
                 // `tally` does this too, but a removal must not wait behind its queue.
-                let hidden = post.filter(|post| was_published && !post.content.is_published());
-                if let Some(post) = hidden.filter(|post| post.head.section.is_some()) {
+                let is_removed = |post: &Post| match post.content.status() {
+                    Status::Published => false,
+                    Status::Deleted => true,
+                    Status::Pending | Status::Held | Status::Rejected => was_published,
+                };
+                if let Some(post) = post.filter(|it| is_removed(it) && it.head.section.is_some()) {
                     self.refresh_card(post.head.id).await?;
                 }
-                Ok(effect)
+                Ok(result)
             }
         }
     }
 
-    async fn moderate_fact<F: Moderated>(
+    async fn change_fact<F: Moderated, R>(
         &self,
         slot: Slot<F>,
-        act: &Act,
-        audit: Option<AuditEntry>,
         stamp: &Stamp,
-    ) -> Result<(Option<F>, Effect)> {
-        let deciding = self.revise_with(slot, stamp, |fact| {
-            let Some(before) = fact.map(F::into_item) else {
-                return Ok((None, Vec::new(), Effect::NotFound));
+        change: impl Fn(&mut Item) -> (Vec<Companion>, R),
+    ) -> Result<(Option<F>, Option<R>)> {
+        let changing = self.revise_with(slot, stamp, |fact| {
+            let Some(mut item) = fact.map(F::into_item) else {
+                return Ok((None, Vec::new(), None));
             };
-            let mut after = before.clone();
-            let effect = after.undergo(act, stamp.changed_at);
-            let notice = AuthorNotice::of_change(&before, &after).map(Companion::Notice);
-            let companions =
-                audit.clone().map(Companion::Audit).into_iter().chain(notice).collect();
-            Ok::<_, StoreError>((F::from_item(after), companions, effect))
+            let (companions, result) = change(&mut item);
+            Ok::<_, StoreError>((F::from_item(item), companions, Some(result)))
         });
-        deciding.await
+        changing.await
     }
 
     /// Oldest first. An entry may be a second behind its item.

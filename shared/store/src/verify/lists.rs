@@ -43,7 +43,7 @@ impl Examiner<'_> {
             let (id, card) =
                 (post.head.id, cards.get(&post.head.id).and_then(|card| card.post.as_ref()));
             flaws.extend(
-                (entries.contains_key(&entry_of(post)) != post.content.is_published())
+                (entries.contains_key(&entry_of(post)) != post.is_in_outbox_of(&post.head.author))
                     .then_some(Flaw::Outbox(id)),
             );
             flaws.extend(

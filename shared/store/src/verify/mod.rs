@@ -18,6 +18,7 @@ use teahouse_domain::{
     ids::{PostId, UserId},
     moderation::ItemId,
     points::Action,
+    semantic::Interests,
     tally::{Counter, SubjectId},
     time::Day,
 };
@@ -47,6 +48,8 @@ pub enum Flaw {
     Timeline(Pair),
     Statement(UserId, Day),
     Balance(UserId),
+    /// The reader's row holds sketches, which no deletion or erasure would reach.
+    Interests(UserId),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -126,6 +129,9 @@ impl fmt::Display for Check {
                 Flaw::Statement(user, day) => {
                     write!(f, "points: the ledger of {user} on {day} differs from its awards")
                 }
+                Flaw::Interests(user) => {
+                    write!(f, "interests: those of {user} hold bits of others' texts")
+                }
                 Flaw::Balance(user) => {
                     write!(f, "points: the balance of {user} is not the sum of their days")
                 }
@@ -163,6 +169,9 @@ impl Store {
         for row in rows {
             evidence.extend(examiner.stored_figures(row)?);
             evidence.extend(lists::unscreened(row)?.map(Evidence::from));
+            if row.read::<Interests>()?.is_some_and(|mut it| !it.take_sketches().is_empty()) {
+                evidence.extend(row.owner().map(|user| Flaw::Interests(user).into()));
+            }
         }
         Ok(evidence)
     }

@@ -17,7 +17,7 @@ use teahouse_domain::{
 
 use super::{Check, Evidence, Examiner, Figure, Flaw};
 use crate::{
-    Arrival, Moment, Read, Record, Result, Row, Store,
+    Arrival, Moment, Read, Record, Result, Row, Stamp, Store,
     counts::{COUNTED, Cell},
     edit::{Edit, gather},
     item::number,
@@ -138,6 +138,11 @@ impl Examiner<'_> {
             Flaw::Statement(user, day) => {
                 self.apply(vec![days::late_mark(&Earner { user: user.clone(), day: *day }, now)])
                     .await?
+            }
+            Flaw::Interests(user) => {
+                store
+                    .move_sketches_out(user, &Stamp { changed_at: now, trace_id: 0.into() })
+                    .await?;
             }
             Flaw::Balance(user) => {
                 let standing = self.standing(user, &self.terms().await?).await?;

@@ -1,0 +1,147 @@
+//! What AWS would refuse or punish, and no linter or emulator notices.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::{
+    support::repository,
+    template::{resources, template, template_with, triggers},
+};
+
+fn strings(list: &Value) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|it| it.as_str().unwrap().to_lowercase()).collect()
+}
+
+#[test]
+fn each_queue_has_one_policy_whose_statements_name_that_queue_alone() {
+    let template = template_with(&[("Embeddings", "true")]);
+    let mut senders = BTreeSet::new();
+    let mut queues = BTreeSet::new();
+    for policy in resources(&template, "AWS::SQS::QueuePolicy") {
+        let [queue] = policy["Properties"]["Queues"].as_array().unwrap().as_slice() else {
+            panic!("not one queue: {policy}");
+        };
+        assert!(
+            queues.insert(queue.to_string()),
+            "a second policy would replace the first: {queue}"
+        );
+        for statement in policy["Properties"]["PolicyDocument"]["Statement"].as_array().unwrap() {
+            assert_eq!(statement["Resource"], *queue);
+            let source = &statement["Condition"]["ArnEquals"]["aws:SourceArn"];
+            senders.insert((source.as_str().unwrap(), queue.as_str().unwrap()));
+        }
+    }
+    for (name, resource) in template["Resources"].as_object().unwrap() {
+        for target in resource["Properties"]["Targets"].as_array().into_iter().flatten() {
+            let queues = [&target["Arn"], &target["DeadLetterConfig"]["Arn"]];
+            for queue in queues.into_iter().filter_map(Value::as_str) {
+                assert!(
+                    senders.contains(&(name.as_str(), queue)),
+                    "{name} may not send to {queue}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failed_first_deployment_leaves_nothing_behind() {
+    let template = template();
+    assert!(!template.to_string().contains(r#""DeletionPolicy":"Retain""#));
+    for bucket in resources(&template, "AWS::S3::Bucket") {
+        assert_eq!(bucket["DeletionPolicy"], "RetainExceptOnCreate");
+    }
+}
+
+#[test]
+fn the_cdn_forwards_no_cookie_and_every_header_that_the_api_reads() {
+    let template = template_with(&[("CdnSecret", "secret")]);
+    let properties = |name: &str| &template["Resources"][name]["Properties"];
+    let behaviour = &properties("Cdn")["DistributionConfig"]["DefaultCacheBehavior"];
+    let policy = &properties(behaviour["OriginRequestPolicyId"].as_str().unwrap())["OriginRequestPolicyConfig"];
+    let key = &properties("CdnCachePolicy")["CachePolicyConfig"]["ParametersInCacheKeyAndForwardedToOrigin"];
+    assert_eq!([policy, key].map(|it| &it["CookiesConfig"]["CookieBehavior"]), ["none"; 2]);
+
+    let forwarded = [policy, key].map(|it| strings(&it["HeadersConfig"]["Headers"])).concat();
+    let mut needed = strings(&properties("Api")["CorsConfiguration"]["AllowHeaders"]);
+    needed.extend(strings(&json!([
+        "origin",
+        "access-control-request-method",
+        "access-control-request-headers"
+    ])));
+    // CloudFront answers conditional requests itself.
+    needed.retain(|header| header != "if-none-match" && !forwarded.contains(header));
+    assert_eq!(needed, [""; 0]);
+}
+
+#[test]
+fn each_queue_takes_the_fewest_instances_that_lambda_allows_and_admin_knows_how_many() {
+    let embeddings = ("Embeddings", "true");
+    for (_, trigger) in triggers(&template_with(&[embeddings]), "SQS") {
+        assert_eq!(trigger["ScalingConfig"]["MaximumConcurrency"], 2, "{trigger}");
+    }
+    let raised =
+        [embeddings, ("WorkersPerQueue", "30"), ("TallyWorkers", "5"), ("SettlementWorkers", "7")];
+    let template = template_with(&raised);
+    let known = template["Resources"]["AdminFunction"]["Properties"]["Environment"].to_string();
+    for (_, trigger) in triggers(&template, "SQS") {
+        let workers = &trigger["ScalingConfig"]["MaximumConcurrency"];
+        let entry = format!(",{},{workers}", trigger["Queue"].as_str().unwrap());
+        assert!(workers != 2 && known.contains(&entry), "{entry}");
+    }
+}
+
+#[test]
+fn no_functions_variables_hold_a_signing_secret() {
+    let template =
+        template_with(&[("JwtSecret", "the-new-one"), ("PreviousJwtSecret", "the-old-one")]);
+    let functions = json!([template["Globals"], resources(&template, "AWS::Serverless::Function")]);
+    let kept = json!(resources(&template, "AWS::SecretsManager::Secret"));
+    for secret in ["the-new-one", "the-old-one"] {
+        assert!(
+            !functions.to_string().contains(secret) && kept.to_string().contains(secret),
+            "{secret}"
+        );
+    }
+}
+
+#[test]
+fn a_stream_batch_that_is_given_up_raises_an_alarm_that_reaches_the_alert_address() {
+    let template = template_with(&[("AlertEmail", "ops@example.com")]);
+    let properties = |name: &Value| &template["Resources"][name.as_str().unwrap()]["Properties"];
+    let subscriptions = resources(&template, "AWS::SNS::Subscription");
+    let mail =
+        subscriptions.iter().find(|it| it["Properties"]["Endpoint"] == "ops@example.com").unwrap();
+    let alarms = resources(&template, "AWS::CloudWatch::Alarm");
+    assert!(
+        alarms
+            .iter()
+            .all(|it| it["Properties"]["AlarmActions"] == json!([mail["Properties"]["TopicArn"]]))
+    );
+
+    for (_, trigger) in triggers(&template, "DynamoDB") {
+        let bucket = &trigger["DestinationConfig"]["OnFailure"]["Destination"];
+        assert_eq!(
+            properties(bucket)["NotificationConfiguration"]["EventBridgeConfiguration"]["EventBridgeEnabled"],
+            true
+        );
+        let rules = resources(&template, "AWS::Events::Rule");
+        let mut rules = rules.iter().map(|rule| &rule["Properties"]);
+        let rule = rules
+            .find(|it| it["EventPattern"]["detail"]["bucket"]["name"] == json!([bucket]))
+            .unwrap();
+        let queue = rule["Targets"][0]["Arn"].to_string();
+        assert!(alarms.iter().any(|alarm| alarm.to_string().contains(&queue)));
+    }
+}
+
+#[test]
+fn sam_builds_for_the_processor_that_is_deployed_and_optimises_dependencies_once() {
+    // `sam build` cannot see a stack's parameters, so one would let the two differ.
+    let source = std::fs::read_to_string(repository().join("infra/template.yaml")).unwrap();
+    assert!(source.contains("Architectures: [x86_64]"));
+    let manifest = std::fs::read_to_string(repository().join("Cargo.toml")).unwrap();
+    let (_, profile) = manifest.split_once("[profile.release]").unwrap();
+    assert!(profile.contains("lto = false") && profile.contains("codegen-units = 16"));
+}
