@@ -88,3 +88,23 @@ test("an author's comments are removed together, the author is banned, and both 
   await page.getByRole("cell", { name: "Lift ban" }).waitFor();
   assert.equal(await page.getByRole("cell", { name: "Delete", exact: true }).count(), 4);
 });
+
+test("a reported comment shows what was reported after an edit, and its deletion is undone", async (t) => {
+  const author = site.user("sencha");
+  await site.operator("PATCH", `/v1/posts/${post.id}/thread`, { locked: false, slow_mode_seconds: 0 });
+  const id = await comment("sencha", `An insult ${SCRIPT}`);
+  await site.user("matcha")("POST", "/v1/reports", { item: id, category: "abuse" });
+  await author("PATCH", `/v1/comments/${id}`, { text: "Kind words" });
+  await site.drain();
+  const page = await site.signIn(t, moderator, `lookup/${id}`);
+  await sees(page, `As reported: An insult ${SCRIPT}`);
+
+  await press(page, "Delete");
+  await sees(page, "Its text is kept until");
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await page.getByRole("link", { name: id }).click();
+  await press(page, "Restore");
+  await sees(page, "Restored.");
+  await site.advance();
+  assert.equal((await site.anonymous("GET", `/v1/comments/${id}`)).text, "Kind words");
+});

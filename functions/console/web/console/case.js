@@ -54,6 +54,8 @@ export function caseCard(item, ...more) {
   });
   /** @type {(label: Child, text: string) => HTMLElement} */
   const quote = (label, text) => h("blockquote", { className: "writing" }, label, t(": ", "："), text);
+  const reported = item.reported_texts.map((texts) => texts.join("\n"));
+  const published = item.published_texts?.join("\n");
   const kind = item.id.startsWith("name:")
     ? t("Name", "昵称")
     : item.id.startsWith("c_")
@@ -63,17 +65,19 @@ export function caseCard(item, ...more) {
     "article",
     { className: "card case", tabIndex: -1 },
     row(
-      tag(review?.stage ?? item.status),
+      tag(item.status === "deleted" ? item.status : (review?.stage ?? item.status)),
       authorLink(item.author, item.author_name),
       item.author_is_banned && h("span", { className: "tag ban" }, t("Banned", "已封禁")),
       hint(
         h("a", { href: address("lookup", item.id) }, kind),
         item.section && ` · ${item.section}`,
+        item.circle && ` · ${t("Circle: ", "圈子：")}${item.circle}`,
         item.created_at && ` · ${when(item.created_at)}`,
       ),
     ),
     item.context.map(({ author, text }) => quote(authorLink(author), text)),
-    item.published_texts && quote(t("Before this edit", "修改前"), item.published_texts.join("\n")),
+    reported.map((text) => quote(h("strong", {}, t("As reported", "被举报时的内容")), text)),
+    published && !reported.includes(published) && quote(t("Before this edit", "修改前"), published),
     texts,
     item.attachments.map(({ url }) => h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)),
     review && review.causes.length > 0 && h("p", { className: "warn" }, review.causes.map(describe).join(" · ")),

@@ -7,7 +7,7 @@ import { allSections, SITE } from "./sections.js";
 import { call } from "./session.js";
 
 const POLL_MS = 15_000;
-const LIMITED = /** @type {const} */ (["comment", "edit", "report", "post", "like", "follow"]);
+const LIMITED = /** @type {const} */ (["comment", "edit", "report", "post", "like", "follow", "mute", "block"]);
 
 export async function health() {
   const [queues, lists] = [live(backlogs), live(listAges)];
@@ -44,6 +44,9 @@ async function degrade() {
   );
 }
 
+/** Blocking a user is another word in Chinese than blocking a text. @param {string} action */
+const nameOf = (action) => (action === "block" ? t("Block", "拉黑") : term(action));
+
 async function rateLimits() {
   const limits = await call("GET /v1/admin/rate-limits");
   const optional = { required: false, placeholder: t("no limit", "不限") };
@@ -56,7 +59,7 @@ async function rateLimits() {
     const half = rows.find(({ burst, rate }) => !burst.value !== !rate.value);
     if (half)
       throw new Error(
-        t(`${term(half.action)}: give both numbers, or neither.`, `${term(half.action)}：两项请都填写，或都留空。`),
+        t(`${nameOf(half.action)}: give both numbers, or neither.`, `${nameOf(half.action)}：两项请都填写，或都留空。`),
       );
     const edited = rows.map(({ action, burst, rate }) => [
       action,
@@ -71,7 +74,7 @@ async function rateLimits() {
     save,
     table(
       headings,
-      rows.map(({ action, burst, rate }) => [term(action), burst, rate]),
+      rows.map(({ action, burst, rate }) => [nameOf(action), burst, rate]),
     ),
   );
 }

@@ -7,7 +7,7 @@ import { term } from "../shared/terms.js";
 import { button, card, empty, field, form, hint, live, paged, row, table, tag } from "../shared/ui.js";
 import { caseCard } from "./case.js";
 import { decisionForm } from "./decisions.js";
-import { removable, remove } from "./removal.js";
+import { removable, remove, restoration, UNDOING } from "./removal.js";
 import { address } from "./sections.js";
 import { call } from "./session.js";
 import { thread } from "./thread.js";
@@ -48,11 +48,12 @@ async function find(query, reload) {
 /** @param {Schemas["CaseWithReports"]} found @param {() => Promise<void>} reload */
 async function item(found, reload) {
   const { id, reports } = found;
+  if (found.status === "deleted") return caseCard(found, restoration(found, reload));
   const reasons = await decisionForm();
   const rulings = /** @type {const} */ (["approve", "reject"]).map((action) =>
     button(term(action), () => reasons.decide(action, [found], true).then(reload)),
   );
-  const question = t("Deleting cannot be undone. Go on?", "删除后无法恢复，继续吗？");
+  const question = t(`Delete it? ${UNDOING}`, `确定删除吗？${UNDOING}`);
   const deletion =
     !id.startsWith("name:") && button(term("delete"), () => remove(id).then(reload), { kind: "danger", question });
   const complaints = table(
