@@ -457,8 +457,8 @@ Resources:
           - Effect: Allow
             Action: ["secretsmanager:GetSecretValue"]
             Resource:
-              - !Ref SigningSecret
-              - !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+              - !GetAtt SigningSecret.Id
+              - !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
 
   # Any signed-in request may be its user's first of the day.
   RecordVisits:
@@ -503,8 +503,8 @@ Resources:
       Role: !GetAtt PostPublishRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -570,8 +570,8 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -637,8 +637,8 @@ Resources:
       Role: !GetAtt SocialRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -792,8 +792,8 @@ Resources:
       Role: !GetAtt FeedReadRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -866,8 +866,8 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -952,8 +952,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1185,8 +1185,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1287,8 +1287,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1469,8 +1469,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1515,8 +1515,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !Ref SigningSecret
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !Ref PreviousSigningSecret, !Ref AWS::NoValue]
+          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
           JWKS_URL: !Ref JwksUrl
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
@@ -1628,6 +1628,8 @@ Resources:
 
   FailedStreamBatchRule:
     Type: AWS::Events::Rule
+    # The linter wants a dead-letter queue for the target, which is one itself.
+    Metadata: { cfn-lint: { config: { ignore_checks: [ES4000] } } }
     Properties:
       EventPattern:
         source: [aws.s3]
@@ -1789,6 +1791,12 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["card#*", "notices#*", "sample#*"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: [!GetAtt ReactionViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["circle#*"]
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
                 Resource:
@@ -2983,6 +2991,8 @@ Resources:
   AlertSubscription:
     Type: AWS::SNS::Subscription
     Condition: HasAlertEmail
+    # The linter wants a dead-letter queue, whose alarm would go to the same address.
+    Metadata: { cfn-lint: { config: { ignore_checks: [ES7000] } } }
     Properties:
       TopicArn: !Ref UrgentTopic
       Protocol: email

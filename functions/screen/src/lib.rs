@@ -15,10 +15,11 @@ use serde::Deserialize;
 use teahouse_domain::{
     event::Change,
     ids::{PostId, SectionId, TraceId},
-    moderation::{Act, Item, ItemId, Rules},
+    moderation::{Act, Item, ItemId, Rules, Verdict},
     post::Post,
     section::Section,
     semantic::SecondLook,
+    thread::CommentList,
 };
 use teahouse_moderation::{Library, Screener};
 use teahouse_runtime::{
@@ -26,7 +27,7 @@ use teahouse_runtime::{
     batch::{FromBus, Handles, Job, each_message},
     logs::new_trace_id,
 };
-use teahouse_store::{Stamp, Store};
+use teahouse_store::{CircleCounts, Read, Stamp, Store};
 
 /// Enough for an alarm, at a bounded cost.
 const BACKLOG_COUNTED: usize = 1_000;
@@ -151,7 +152,13 @@ impl Work<'_> {
             return Ok(());
         };
         let vector = look.and_then(|look| look.vector.as_ref());
-        let mut assessment = self.screener.assess(&item.writing().unwrap_or_default(), vector);
+        let mut writing = item.writing().unwrap_or_default();
+        let mut assessment = self.screener.assess(&writing, vector);
+        // A name that has passed once must not hold every later comment in its circle.
+        if assessment.verdict != Verdict::Allow && self.is_in_open_circle(&item).await? {
+            writing.labels.extend(writing.circle.take());
+            assessment = self.screener.assess(&writing, vector);
+        }
         if look.is_none() && self.ask_for_second_look(id, revision, &assessment).await? {
             return Ok(());
         }
@@ -161,6 +168,16 @@ impl Work<'_> {
             rules.judge(&item, assessment.verdict, has_blocked_word, &mut assessment.causes);
         let act = Act::Screen { revision, verdict, causes: assessment.causes };
         Ok(self.store.moderate(slot, &act, None, &self.stamp).await.map(drop)?)
+    }
+
+    /// Whether it is a top-level comment in a circle that has published comments.
+    async fn is_in_open_circle(&self, item: &Item) -> Result<bool> {
+        let Item::Comment(comment) = item else { return Ok(false) };
+        let Some(CommentList::Circle(post, circle)) = comment.head.circle_list() else {
+            return Ok(false);
+        };
+        let counts = self.store.get::<CircleCounts>(&(post, circle), Read::Eventual).await?;
+        Ok(counts.is_some_and(|counts| counts.comments > 0))
     }
 
     async fn rules_for(&self, item: &Item) -> Result<Rules> {

@@ -27,6 +27,19 @@ async fn the_model_reads_a_circles_name_by_itself() {
 }
 
 #[tokio::test]
+async fn once_a_moderator_has_let_a_circle_open_its_name_holds_nothing() {
+    let site = Site::start().await;
+    let list = format!("/v1/posts/{}/comments", site.user("author").write("t").await);
+    site.drain().await;
+    let comment = json!({ "text": "A good report.", "circle": "女性" });
+    let first = id(&site.user("a").post(&list, comment.clone()).await.ok());
+    assert_eq!(site.status(&first).await, "held");
+    site.decide(&first, 1, None).await;
+    let second = id(&site.user("b").post(&list, comment).await.ok());
+    assert_eq!(site.status(&second).await, "published");
+}
+
+#[tokio::test]
 async fn a_tombstone_does_not_name_its_circle_and_stays_in_its_list() {
     let site = Site::start().await;
     let post = site.user("author").write("t").await;
