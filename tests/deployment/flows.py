@@ -5,6 +5,7 @@ import os
 import sys
 import urllib.error
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import boto3
 from emulated_stack import Stack, until
@@ -73,6 +74,24 @@ def alerts(stack):
     until("An alarm reaches webhook", lambda: any(line in it["message"] for it in stack.logs()))
 
 
+def stream_batches(stack):
+    """Puts a batch where Lambda would, and redrives it as an operator would."""
+    batch = (Path(__file__).parents[2] / "events" / "event-relay.like.json").read_text()
+    boto3.client("s3").put_object(
+        Bucket=stack.ids["FailedStreamBatches"],
+        Key="aws/lambda/batch",
+        Body=json.dumps({"payload": batch}),
+    )
+
+    def waiting():
+        queues = stack.call("GET", "/v1/admin/dead-letters")["queues"]
+        return sum(queue["waiting"] for queue in queues)
+
+    until("A failed stream batch is a dead letter", waiting)
+    stack.command("redrive")
+    assert waiting() == 0
+
+
 def erasure(stack):
     stack.call("DELETE", "/v1/admin/users/prize")
     path = "/v1/admin/users/prize/erasure"
@@ -117,6 +136,7 @@ def main():
         alerts,
         erasure,
         nothing_failed,
+        stream_batches,
         roles_are_enforced,
     ]:
         flow(stack)
