@@ -964,25 +964,24 @@ Resources:
           FAILED_STREAM_BATCHES: !Ref FailedStreamBatches
           EVENT_RELAY_FUNCTION: !Ref EventRelayFunction
           HAS_ALERT_EMAIL: !If [HasAlertEmail, "true", !Ref AWS::NoValue]
-          # A dead-letter queue's URL, the name of the queue that it serves, and that queue's workers.
-          # Two URLs would near the 4 KB of variables.
+          # A dead-letter queue, the queue that it serves, and that queue's workers. URLs would pass the 4 KB of variables.
           WORK_QUEUES: !Sub >-
-            ${PostScreenDeadLetters},${PostScreenQueue.QueueName},${WorkersPerQueue}
-            ${CommentScreenDeadLetters},${CommentScreenQueue.QueueName},${WorkersPerQueue}
-            ${FanOutDeadLetters},${FanOutQueue.QueueName},${WorkersPerQueue}
-            ${TallyDeadLetters},${TallyQueue.QueueName},${TallyWorkers}
-            ${ReactionTallyDeadLetters},${ReactionTallyQueue.QueueName},${TallyWorkers}
-            ${ReadingTallyDeadLetters},${ReadingTallyQueue.QueueName},${TallyWorkers}
-            ${RankingDeadLetters},${RankingQueue.QueueName},${WorkersPerQueue}
-            ${ThreadRankingDeadLetters},${ThreadRankingQueue.QueueName},${WorkersPerQueue}
-            ${PointsDeadLetters},${PointsQueue.QueueName},${SettlementWorkers}
-            ${WebhookDeadLetters},${WebhookQueue.QueueName},${WorkersPerQueue}
-            ${ErasureDeadLetters},${ErasureQueue.QueueName},${WorkersPerQueue}
+            ${PostScreenDeadLetters.QueueName},${PostScreenQueue.QueueName},${WorkersPerQueue}
+            ${CommentScreenDeadLetters.QueueName},${CommentScreenQueue.QueueName},${WorkersPerQueue}
+            ${FanOutDeadLetters.QueueName},${FanOutQueue.QueueName},${WorkersPerQueue}
+            ${TallyDeadLetters.QueueName},${TallyQueue.QueueName},${TallyWorkers}
+            ${ReactionTallyDeadLetters.QueueName},${ReactionTallyQueue.QueueName},${TallyWorkers}
+            ${ReadingTallyDeadLetters.QueueName},${ReadingTallyQueue.QueueName},${TallyWorkers}
+            ${RankingDeadLetters.QueueName},${RankingQueue.QueueName},${WorkersPerQueue}
+            ${ThreadRankingDeadLetters.QueueName},${ThreadRankingQueue.QueueName},${WorkersPerQueue}
+            ${PointsDeadLetters.QueueName},${PointsQueue.QueueName},${SettlementWorkers}
+            ${WebhookDeadLetters.QueueName},${WebhookQueue.QueueName},${WorkersPerQueue}
+            ${ErasureDeadLetters.QueueName},${ErasureQueue.QueueName},${WorkersPerQueue}
           EMBED_WORK_QUEUES: !If
             - HasEmbeddings
             - !Sub >-
-              ${EmbedDeadLetters},${EmbedQueue.QueueName},${WorkersPerQueue}
-              ${SecondLookDeadLetters},${SecondLookQueue.QueueName},${WorkersPerQueue}
+              ${EmbedDeadLetters.QueueName},${EmbedQueue.QueueName},${WorkersPerQueue}
+              ${SecondLookDeadLetters.QueueName},${SecondLookQueue.QueueName},${WorkersPerQueue}
             - !Ref AWS::NoValue
       Events:
         PutSection:

@@ -93,6 +93,38 @@ fn each_queue_takes_the_fewest_instances_that_lambda_allows_and_admin_knows_how_
 }
 
 #[test]
+fn every_functions_variables_fit_in_4_kb_under_the_longest_names() {
+    let (url, secret) = (format!("https://{}", "u".repeat(120)), "s".repeat(128));
+    let parameters = [
+        ("Embeddings", "true"),
+        ("AlertEmail", "a@b"),
+        ("JwtSecret", &secret),
+        ("PreviousJwtSecret", &secret),
+        ("CdnSecret", &secret),
+        ("TimeZone", "America/Argentina/Buenos_Aires"),
+        ("JwksUrl", &url),
+        ("JwtIssuer", &url),
+        ("JwtAudience", &url),
+    ];
+    let queue_url =
+        |name: &str| format!("https://sqs.cn-northwest-1.amazonaws.com.cn/123456789012/{name}");
+    let template = teahouse::local::template::resolve(&parameters, queue_url).unwrap();
+    // CloudFormation puts the stack's name and a suffix around a logical ID, and a secret is named by its ARN.
+    let growth = |word: &str| match template["Resources"][word]["Type"].as_str() {
+        Some("AWS::SecretsManager::Secret") => 120,
+        Some(_) => 32 + 15,
+        None => 0,
+    };
+    for function in resources(&template, "AWS::Serverless::Function") {
+        let variables = [&template["Globals"]["Function"], &function["Properties"]];
+        let text = variables.map(|it| it["Environment"]["Variables"].to_string()).concat();
+        let bytes =
+            text.len() + text.split(|c: char| !c.is_alphanumeric()).map(growth).sum::<usize>();
+        assert!(bytes <= 4_096, "{}: {bytes}", function["Metadata"]);
+    }
+}
+
+#[test]
 fn no_functions_variables_hold_a_signing_secret() {
     let template =
         template_with(&[("JwtSecret", "the-new-one"), ("PreviousJwtSecret", "the-old-one")]);

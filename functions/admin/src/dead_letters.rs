@@ -36,7 +36,7 @@ pub async fn count_dead_letters(
 ) -> Result<Json<DeadLetters>> {
     caller.require(Role::Operator)?;
     let queues = api.host.work_queues().map_err(Problem::internal)?;
-    let streams = stream_batches::queue(&api.host).map_err(Problem::internal)?;
+    let streams = api.host.stream_dead_letters().map_err(Problem::internal)?;
     let mut counts = Vec::new();
     for queue in &queues {
         let name = queue.dead_letters.name().to_owned();
@@ -75,7 +75,7 @@ pub async fn redrive(
 ) -> Result<Json<Redriven>> {
     caller.require(Role::Operator)?;
     let limit = limit.unwrap_or(MAX_MOVED).min(MAX_MOVED);
-    let streams = stream_batches::queue(&api.host).map_err(Problem::internal)?;
+    let streams = api.host.stream_dead_letters().map_err(Problem::internal)?;
     if queue == streams.name() {
         return Ok(Json(Redriven {
             moved: stream_batches::replay(&api.host, &streams, limit).await?,

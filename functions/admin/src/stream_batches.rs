@@ -7,10 +7,6 @@ use serde_json::Value;
 use teahouse_api::{Problem, Result};
 use teahouse_runtime::{DeadLetterQueue, Host};
 
-pub fn queue(host: &Host) -> anyhow::Result<DeadLetterQueue> {
-    host.dead_letter_queue("STREAM_DEAD_LETTERS_URL")
-}
-
 /// Gives some batches to the relay again, and says how many it took. Any other stays where it is.
 pub async fn replay(host: &Host, queue: &DeadLetterQueue, limit: usize) -> Result<usize> {
     if limit == 0 {

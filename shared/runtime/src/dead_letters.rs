@@ -25,16 +25,21 @@ pub struct DeadLetterQueue {
 }
 
 impl Host {
-    /// Each entry of the variables is a dead-letter queue's URL, the name of the queue that it
+    /// Each entry of the variables is the name of a dead-letter queue, that of the queue which it
     /// serves, and that queue's workers, with commas between them.
     pub fn work_queues(&self) -> Result<Vec<WorkQueue>> {
-        let client = Client::new(&self.sdk);
+        let DeadLetterQueue { client, url } = self.stream_dead_letters()?;
         let queue = |entry: &str| {
-            let (url, rest) = entry.split_once(',')?;
+            // The URLs of an account's queues differ only in their last segment.
+            let (account, _) = url.rsplit_once('/')?;
+            let (dead_letters, rest) = entry.split_once(',')?;
             let (name, workers) = rest.split_once(',')?;
             Some(WorkQueue {
-                url: format!("{}/{name}", url.rsplit_once('/')?.0),
-                dead_letters: DeadLetterQueue { client: client.clone(), url: url.to_owned() },
+                url: format!("{account}/{name}"),
+                dead_letters: DeadLetterQueue {
+                    client: client.clone(),
+                    url: format!("{account}/{dead_letters}"),
+                },
                 workers: workers.parse().ok()?,
             })
         };
@@ -44,8 +49,9 @@ impl Host {
         entries.map(queue).collect::<Option<_>>().context("an entry of WORK_QUEUES is malformed")
     }
 
-    pub fn dead_letter_queue(&self, url_variable: &str) -> Result<DeadLetterQueue> {
-        let url = self.required(url_variable)?.to_owned();
+    /// Its messages name the stream batches that the relay gave up on.
+    pub fn stream_dead_letters(&self) -> Result<DeadLetterQueue> {
+        let url = self.required("STREAM_DEAD_LETTERS_URL")?.to_owned();
         Ok(DeadLetterQueue { client: Client::new(&self.sdk), url })
     }
 }

@@ -12,8 +12,9 @@ use crate::{
 };
 
 const REPORTED_KEPT_DAYS: i64 = 90;
-/// The most versions of one item that a moderator is shown.
+/// A moderator is shown versions of one item until either limit is met, which keeps a page of the queue small.
 const REPORTED_VERSIONS: usize = 20;
+const REPORTED_BYTES: usize = 400_000;
 
 fn reported_prefix(item: &ItemId, round: u32) -> String {
     format!("reported#{item}#{round}#")
@@ -59,8 +60,21 @@ impl Store {
         let listing =
             Listing::<ReportedText>::new(keys::copies(&item.owner()), Order::Ascending, whole);
         let listing = listing.strongly().between(Position(prefix.clone()), Position(prefix + "~"));
-        let copies = self.list_first(&listing, REPORTED_VERSIONS).await?.into_iter();
-        Ok(copies.filter(|it| it.differs_from_latest(item)).map(|it| it.texts).collect())
+        let (mut versions, mut bytes, mut after) = (Vec::new(), 0, None);
+        loop {
+            let slice = self.list(&listing, after.as_ref(), REPORTED_VERSIONS).await?;
+            for copy in slice.values().into_iter().filter(|it| it.differs_from_latest(item)) {
+                bytes += copy.texts.iter().map(String::len).sum::<usize>();
+                versions.push(copy.texts);
+                if versions.len() == REPORTED_VERSIONS || bytes >= REPORTED_BYTES {
+                    return Ok(versions);
+                }
+            }
+            after = slice.resume_after;
+            if after.is_none() {
+                return Ok(versions);
+            }
+        }
     }
 
     pub async fn deleted_copy(&self, tombstone: &Item) -> Result<Option<DeletedItem>> {
