@@ -74,6 +74,7 @@ test("the degrade level and a rate limit are set, and a dead letter is sent back
   await sees(page, "Level 1 holds");
   const like = page.getByRole("row", { name: "Like" });
   await like.getByLabel("Burst").fill("50");
+  await like.getByLabel("Then each minute").fill("");
   await press(page, "Save");
   await sees(page, "Like: give both numbers");
   await like.getByLabel("Then each minute").fill("20");

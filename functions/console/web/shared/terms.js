@@ -41,7 +41,7 @@ const TERMS = new Map(
     share: t("Share", "转发"),
     like: t("Like", "点赞"),
     follow: t("Follow", "关注"),
-    mute: t("Mute", "不看此人"),
+    mute: t("Mute", "屏蔽"),
     edit: t("Edit", "编辑"),
     report: t("Report", "举报"),
     like_received: t("Like received", "收到点赞"),
