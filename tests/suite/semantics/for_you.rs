@@ -147,3 +147,20 @@ async fn the_first_page_of_an_ordinary_thread_takes_no_more_round_trips_than_hot
         65.0,
     );
 }
+
+#[tokio::test]
+async fn budgets_of_a_first_page_for_a_reader_with_a_full_history() {
+    let forum = Forum::start().await;
+    let texts = Vec::from_iter((0..25).map(|n| format!("tea {n}")));
+    forum.fill(texts.iter().map(|text| (text, 0))).await;
+    let (reader, comments) =
+        (forum.site.user("reader"), Vec::from_iter(texts.iter().map(|it| named(it))));
+    for comment in &comments[..12] {
+        reader.put(&format!("/v1/comments/{comment}/like")).await.ok();
+    }
+    reader.post("/v1/me/reads", json!({ "comments": comments[12..] })).await.ok();
+    forum.site.rank().await;
+    forum.site.catch_up().await;
+    let meter = forum.site.metered(reader.get(&forum.list("sort=for_you"))).await;
+    within("for_you page with 20 signals, read units", &meter["read_units"], 1, 65.0);
+}
