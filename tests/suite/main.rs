@@ -44,3 +44,7 @@ mod timeline_polls;
 mod timelines;
 mod verify;
 mod webhooks;
+
+/// As in the real command, where the system's allocator took a quarter of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
