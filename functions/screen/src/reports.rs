@@ -25,7 +25,7 @@ impl Work<'_> {
         let mut categories = Vec::from_iter(reports.iter().map(|report| report.category.clone()));
         let times =
             |category: &_| reports.iter().filter(|report| report.category == *category).count();
-        categories.sort_by_key(|category| (Reverse(times(category)), category.clone()));
+        categories.sort_by_cached_key(|category| (Reverse(times(category)), category.clone()));
         categories.dedup();
         categories.truncate(CATEGORIES_KEPT);
         let established = reports.iter().filter(|report| report.is_established).count();

@@ -253,17 +253,21 @@ impl Rules {
             causes.push(cause);
             verdict = verdict.max(own);
         };
-        let (hosts_verdict, has_unjudged_media) = match item {
-            Item::Post(post) => (
-                post.content.latest_body().and_then(|body| post.media_verdict_on(body)),
-                post.has_unjudged_media(),
-            ),
-            Item::Comment(comment) => (None, comment.has_new_images()),
-            Item::Name(_) => (None, false),
+        let hosts_verdict = match item {
+            Item::Post(post) => {
+                post.content.latest_body().and_then(|body| post.media_verdict_on(body))
+            }
+            Item::Comment(_) | Item::Name(_) => None,
+        };
+        // This parses the text, so only a site that waits for media asks.
+        let has_unjudged_media = || match item {
+            Item::Post(post) => post.has_unjudged_media(),
+            Item::Comment(comment) => comment.has_new_images(),
+            Item::Name(_) => false,
         };
         match hosts_verdict.map(|it| it.verdict) {
             Some(own @ (Verdict::Hold | Verdict::Block)) => add(Cause::Media, own),
-            _ if self.wait_for_media && has_unjudged_media => {
+            _ if self.wait_for_media && has_unjudged_media() => {
                 add(Cause::MediaPending, Verdict::Hold)
             }
             _ => {}
