@@ -547,11 +547,11 @@ Resources:
                 Action: ["dynamodb:BatchGetItem"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn, !GetAtt ViewsTable.Arn]
               - Effect: Allow
-                Action: ["dynamodb:PutItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
                 Resource: [!GetAtt ViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["card#*"]
+                    dynamodb:LeadingKeys: ["card#*", "shares#*"]
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: [!GetAtt ReactionsTable.Arn]
@@ -1128,6 +1128,12 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["grant#*"]
               - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource: [!GetAtt ReactionViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["grant#*"]
+              - Effect: Allow
                 Action: ["sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ReceiveMessage"]
                 Resource:
                   - !GetAtt PostScreenDeadLetters.Arn
@@ -1498,10 +1504,10 @@ Resources:
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem"]
-                Resource: [!GetAtt FactsTable.Arn]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["user#*"]
+                    dynamodb:LeadingKeys: ["user#*", "article#*", "post#*"]
 
   UpkeepFunction:
     Type: AWS::Serverless::Function
@@ -1523,7 +1529,18 @@ Resources:
           ORIGIN_SECRET: !Ref CdnSecret
           SCREEN_QUEUE_URL: !Ref PostScreenQueue
           TALLY_QUEUE_URL: !Ref TallyQueue
+          LEDGER_BUCKET: !Ref LedgerBucket
+          MODERATION_BUCKET: !Ref ModerationBucket
       Events:
+        Backup:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/backup" }
+        PrepareRestore:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/restore" }
+        RestoreRecords:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/restore/records" }
         Export:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/export" }
@@ -1537,7 +1554,7 @@ Resources:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/verify/repairs" }
 
-  # The only role that may scan. It mends derived rows, and changes no fact.
+  # The only role that may scan. It mends derived rows, and writes facts only to restore a backup.
   UpkeepRole:
     Type: AWS::IAM::Role
     Properties:
@@ -1564,6 +1581,21 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
                 Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:BatchWriteItem"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["settings#provenance"]
+              - Effect: Allow
+                Action: ["s3:ListBucket"]
+                Resource: [!GetAtt LedgerBucket.Arn, !GetAtt ModerationBucket.Arn]
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject"]
+                Resource: [!Sub "${LedgerBucket.Arn}/*", !Sub "${ModerationBucket.Arn}/*"]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt PostScreenQueue.Arn, !GetAtt TallyQueue.Arn]

@@ -29,9 +29,9 @@ enum Command {
     Token(TokenOptions),
     /// Smoke-test a stack: two made-up users follow, post, comment and like, and are erased.
     Doctor(Box<doctor::Options>),
-    /// Import another system's history through the HTTP API.
+    /// Import another system's history, or restore a backup. It needs the `service` role, and for a backup `operator`.
     Import(Box<import::Options>),
-    /// Write the whole site as JSON Lines. It needs `service` or, for the settings too, `operator`.
+    /// Back up the whole site as JSON Lines. It needs the `operator` role; `service` gets only the content.
     Export(Box<export::Options>),
     /// Recompute counters, lists, inboxes and balances from the facts. It needs the `operator` role.
     Verify(Box<verify::Options>),

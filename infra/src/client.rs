@@ -41,6 +41,31 @@ impl Remote {
     }
 }
 
+/// The same, for a command whose `--dry-run` needs no stack.
+#[derive(clap::Args)]
+pub struct RemoteUnlessDryRun {
+    /// The base URL of a local or deployed stack.
+    #[arg(long, required_unless_present = "dry_run")]
+    url: Option<Url>,
+    /// A token with the roles that the command needs.
+    #[arg(
+        long,
+        value_name = "T",
+        env = "TEAHOUSE_TOKEN",
+        hide_env_values = true,
+        required_unless_present = "dry_run"
+    )]
+    token: Option<String>,
+}
+
+impl RemoteUnlessDryRun {
+    pub fn client(&self) -> Result<Client> {
+        let (url, token) =
+            self.url.as_ref().zip(self.token.as_ref()).context("--url and --token are needed")?;
+        Client::new(url, token)
+    }
+}
+
 pub fn http_client(url: &Url) -> Result<ClientBuilder> {
     ensure!(
         matches!(url.scheme(), "http" | "https"),
@@ -80,8 +105,14 @@ impl Client {
         Ok(successful(response).await?.json().await?)
     }
 
-    pub async fn may_read(&self, path: &[&str]) -> Result<bool> {
-        Ok(self.send(Method::GET, path, None::<&()>).await?.status() != StatusCode::FORBIDDEN)
+    /// Asks a route that records no visit, and repairs nothing.
+    pub async fn is_operator(&self) -> Result<bool> {
+        let path = ["v1", "admin", "verify", "repairs"];
+        let response = self.send(Method::POST, &path, Some(&json!({ "findings": [] }))).await?;
+        if response.status() == StatusCode::FORBIDDEN {
+            return Ok(false);
+        }
+        successful(response).await.map(|_| true)
     }
 
     pub async fn list(&self, path: &[&str]) -> Result<Vec<Value>> {

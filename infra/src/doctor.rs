@@ -15,7 +15,7 @@ use crate::{client::Client, local::DEVELOPMENT_SECRET, output};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// One ID for every run, so that the audit log names the doctor.
-const OPERATOR: &str = "teahouse-doctor";
+const OPERATOR: &str = teahouse_domain::ids::DOCTOR;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use teahouse_domain::backup::{BackupId, BackupRecord};
 use tempfile::NamedTempFile;
 
 use crate::{
@@ -21,13 +22,16 @@ use crate::{
 pub struct Options {
     /// The file to write, gzipped if it is named .gz. Without it, standard output.
     path: Option<PathBuf>,
+    /// Write the content and the settings, without the stored rows and files that make it a backup.
+    #[arg(long)]
+    content_only: bool,
     #[command(flatten)]
     remote: Remote,
 }
 
-pub async fn run(Options { path, remote }: Options) -> Result<()> {
+pub async fn run(Options { path, content_only, remote }: Options) -> Result<()> {
     let client = remote.client()?;
-    let Some(path) = path else { return write(&client, io::stdout()).await };
+    let Some(path) = path else { return write(&client, content_only, io::stdout()).await };
     // An export that is cut short must neither pass for a whole one nor replace one.
     let cannot_write = || format!("cannot write {}", path.display());
     let folder =
@@ -35,15 +39,15 @@ pub async fn run(Options { path, remote }: Options) -> Result<()> {
     let file = NamedTempFile::new_in(folder).with_context(cannot_write)?;
     if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz")) {
         let mut zipped = GzEncoder::new(&file, Compression::default());
-        write(&client, &mut zipped).await?;
+        write(&client, content_only, &mut zipped).await?;
         zipped.finish()?;
     } else {
-        write(&client, &file).await?;
+        write(&client, content_only, &file).await?;
     }
     file.persist(&path).map(drop).with_context(cannot_write)
 }
 
-async fn write(client: &Client, to: impl Write) -> Result<()> {
+async fn write(client: &Client, content_only: bool, to: impl Write) -> Result<()> {
     let progress = ProgressBar::new_spinner()
         .with_style(ProgressStyle::with_template("Exporting: {human_pos} records")?);
     let mut to = BufWriter::new(to);
@@ -53,14 +57,34 @@ async fn write(client: &Client, to: impl Write) -> Result<()> {
         Ok(writeln!(to, "{record}")?)
     };
     client.each(&["v1", "export"], &mut put).await?;
-    if client.may_read(&["v1", "admin", "timeline"]).await? {
+    if !client.is_operator().await? {
+        let warning = "Settings are left out, and this is no backup: the token lacks `operator`.";
+        progress.suspend(|| eprintln!("{warning}"));
+    } else {
         for setting in Setting::all(client).await? {
             put(json!({ "type": "setting", "name": setting.name, "value": setting.value }))?;
         }
-    } else {
-        progress.suspend(|| eprintln!("Settings are left out: the token lacks `operator`."));
+        if !content_only {
+            write_backup(client, put).await?;
+        }
     }
     progress.finish_and_clear();
     eprintln!("Exported {} records.", progress.position());
     Ok(to.flush()?)
+}
+
+/// The `backup` record goes last, with a count, so that a file which is cut short is known by it.
+async fn write_backup(client: &Client, mut put: impl FnMut(Value) -> Result<()>) -> Result<()> {
+    let (mut id, mut records) = (None, 0_u64);
+    let take = |record: BackupRecord| {
+        if let BackupRecord::Backup(backup) = record {
+            id = Some(backup);
+            return Ok(());
+        }
+        records += 1;
+        put(json!(record))
+    };
+    client.each(&["v1", "admin", "backup"], take).await?;
+    let BackupId { site, taken_at } = id.context("the server did not name the backup")?;
+    put(json!({ "type": "backup", "site": site, "taken_at": taken_at, "records": records }))
 }

@@ -9,6 +9,7 @@ mod estimate;
 mod export;
 mod functions;
 mod import;
+mod input;
 pub mod local;
 mod moderation;
 pub mod openapi;

@@ -67,6 +67,11 @@ pub async fn check(client: Client) -> Result<()> {
     verify(client, Duration::ZERO, false).await
 }
 
+/// Mends what a backup caught halfway.
+pub async fn repair(client: Client) -> Result<()> {
+    verify(client, Duration::from_secs(5), true).await
+}
+
 async fn verify(client: Client, pause: Duration, repair: bool) -> Result<()> {
     let verifier = Verifier { client, database: Connection::open("")?, pause };
     verifier.database.execute_batch(SCHEMA)?;

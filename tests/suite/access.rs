@@ -79,9 +79,12 @@ impl Scene {
 
     /// Well-formed, so that a refusal is for the caller and not for the body.
     fn body(&self, schema: &str) -> Value {
+        let backup = json!({ "site": "0".repeat(32), "taken_at": "2030-06-10T00:00:00Z" });
         match schema {
             "AttachmentEdit" => json!({ "allowed_hosts": null }),
             "Redrive" => json!({ "queue": "TallyDeadLetters" }),
+            "RestoreRequest" => json!({ "backup": backup }),
+            "RestoreBatch" => json!({ "backup": backup, "records": [], "is_last": false }),
             "DegradeSetting" => json!({ "level": 0 }),
             "LevelSettings" => self.levels.clone(),
             "ModelEdit" => json!({ "thresholds": { "spam": { "hold": 0.9, "block": null } } }),

@@ -219,3 +219,17 @@ async fn a_large_account_is_erased_in_steps_while_workers_die() {
     assert!(site.rows().await.iter().all(|(_, row)| !row.to_string().contains(TRACE)));
     assert_eq!(site.user("friend").all("/v1/timeline").await[0]["comment_count"], 0);
 }
+
+#[tokio::test]
+async fn erasing_an_id_of_which_nothing_is_stored_is_refused() {
+    let site = Site::start().await;
+    site.import_posts([("imported", "2020-01-01T00:00:00Z".parse().unwrap())]).await;
+    site.user("a").follow("followed").await;
+    site.drain().await;
+    site.operator().delete("/v1/admin/users/mistyped").await.refused(404, "user_not_found");
+    assert!(!site.stores("mistyped").await);
+    // Neither of these has an account.
+    for user in ["imported", "followed"] {
+        site.operator().delete(&format!("/v1/admin/users/{user}")).await.ok();
+    }
+}

@@ -42,6 +42,8 @@ mod timeline_budgets;
 mod timeline_histories;
 mod timeline_polls;
 mod timelines;
+mod typed_text;
+mod unknown_fields;
 mod verify;
 mod webhooks;
 

@@ -71,3 +71,39 @@ async fn a_share_is_counted_and_earns_only_while_it_stands() {
     sharer.delete(&format!("/v1/posts/{share}")).await.ok();
     assert_eq!(standing().await, json!([1, 6, 1]));
 }
+
+#[tokio::test]
+async fn a_bare_share_is_made_once_for_as_long_as_it_stands() {
+    let site = Site::start().await;
+    let (sharer, reader) = (site.user("sharer"), site.user("reader"));
+    let original = site.user("author").write("t").await;
+    reader.follow("sharer").await;
+    site.drain().await;
+    let share = async |key: &str| {
+        id(&sharer.post_with_key("/v1/posts", key, json!({ "share_of": original })).await.ok())
+    };
+    let shown = async || {
+        site.drain().await;
+        (
+            ids(&reader.all("/v1/timeline").await),
+            reader.read_post(&original).await["share_count"].clone(),
+        )
+    };
+    let (first, second, third) = tokio::join!(share("a"), share("b"), share("c"));
+    assert_eq!([&second, &third, &share("d").await], [&first; 3]);
+    assert_eq!(shown().await, (vec![first.clone()], json!(1)));
+
+    let quote =
+        id(&sharer.post("/v1/posts", json!({ "share_of": original, "text": "look" })).await.ok());
+    let quote_path = format!("/v1/posts/{quote}");
+    sharer.patch(&quote_path, json!({ "text": null })).await.refused(409, "already_shared");
+    sharer.delete(&quote_path).await.ok();
+
+    // A late retry does not bring back what was deleted, and a new request shares again.
+    sharer.delete(&format!("/v1/posts/{first}")).await.ok();
+    assert_eq!([share("a").await, share("d").await], [first.clone(), first]);
+    assert_eq!(shown().await, (vec![], json!(0)));
+    let again = share("e").await;
+    assert_eq!(shown().await, (vec![again], json!(1)));
+    site.verified().await;
+}

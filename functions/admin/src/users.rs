@@ -5,7 +5,7 @@ use teahouse_api::{Api, Caller, Result, erasure::ErasureView, extract::Id, views
 use teahouse_domain::{ids::UserId, moderation::AuditAction, roles::Role};
 use teahouse_store::Read;
 
-/// Erase a user. Asking again sets a stalled erasure going. Needs `operator`.
+/// Erase a user. An ID of which nothing is stored is 404. Asking again sets a stalled erasure going. Needs `operator`.
 #[utoipa::path(delete, path = "/v1/admin/users/{id}", tag = "admin", security(("token" = [])),
     params(("id" = String, Path)),
     responses((status = 202, description = "The erasure has begun", body = ErasureView)))]
@@ -15,7 +15,7 @@ pub async fn erase_user(
     Id(user): Id<UserId>,
 ) -> Result<(StatusCode, Json<ErasureView>)> {
     caller.require(Role::Operator)?;
-    if user.is_reserved() {
+    if user.is_reserved() || !api.store.has_data_of(&user).await? {
         return Err(user_not_found());
     }
     let audit = caller.audited(AuditAction::EraseUser, &user, None);

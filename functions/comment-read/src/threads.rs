@@ -15,9 +15,9 @@ use teahouse_api::{
     views::PostView,
 };
 use teahouse_domain::{
-    article::{ArticleName, Binding},
     controls::Degrade,
     ids::{CircleId, ExternalId, PostId},
+    page_url::PageUrl,
     post::Post,
     thread::{CommentList, ThreadSettings},
 };
@@ -157,12 +157,8 @@ pub async fn find_thread(
             Either::Left(async move { store.post_known_as(&id, Read::Eventual).await })
         }
         (None, Some(url)) => {
-            let name =
-                ArticleName::url(&url).map_err(|cause| Problem::invalid_query(cause.detail))?;
-            Either::Right(async move {
-                let binding = store.get::<Binding>(&name, Read::Eventual).await;
-                binding.map(|binding| binding.map(|it| it.post_id))
-            })
+            let url = PageUrl::parse(&url).map_err(|cause| Problem::invalid_query(cause.detail))?;
+            Either::Right(async move { store.post_at(&url, Read::Eventual).await })
         }
         _ => return Err(Problem::invalid_query("external_id, url: give one of the two")),
     };

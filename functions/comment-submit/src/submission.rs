@@ -132,6 +132,9 @@ fn place(
     authorship: Authorship,
 ) -> Result<CommentHead> {
     let Some(Comment { head: parent, .. }) = parent else {
+        circle
+            .iter()
+            .try_for_each(|it| teahouse_domain::text::check_visible("circle", it.as_str()))?;
         return Ok(CommentHead::on_post(&post.head, circle, authorship));
     };
     if parent.post_id != post.head.id {

@@ -1,13 +1,15 @@
 //! Offers a page's settled users to the leaderboards. A board is written only if it changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use teahouse_domain::{
+    account::Account,
+    ids::UserId,
     points::{Earner, Leaderboard, Period, Run, Standing, Statement, oldest_online_day},
     time::Day,
 };
-use teahouse_store::{Listing, Stamp, StoreError};
+use teahouse_store::{Listing, Read, Stamp, StoreError};
 
 use crate::{DailyPoints, settle::Settled, side_by_side};
 
@@ -59,14 +61,43 @@ impl DailyPoints {
         offers: &[Standing],
         stamp: &Stamp,
     ) -> Result<()> {
-        let offering = self.store.revise(self.store.load(&period).await?, stamp, |board| {
-            let mut board = board.unwrap_or_else(|| Leaderboard::empty(period));
+        let slot = self.store.load(&period).await?;
+        let blank = Leaderboard::empty(period);
+        let staff = self.staff_among(slot.fact().unwrap_or(&blank), offers).await?;
+        let offering = self.store.revise(slot, stamp, |board| {
+            let mut board = board.unwrap_or_else(|| blank.clone());
             if run.recounts.contains(&period) {
                 board.join_recount(run.started_at);
             }
-            board.offer(offers);
+            offer_members(&mut board, offers, &staff);
             Ok::<_, StoreError>(Some(board))
         });
         Ok(offering.await.map(drop)?)
     }
+
+    /// Reads only the accounts of those who would be on the board, which on a large site are few.
+    async fn staff_among(
+        &self,
+        board: &Leaderboard,
+        offers: &[Standing],
+    ) -> Result<HashSet<UserId>> {
+        let mut unread: HashSet<&UserId> = offers.iter().map(|standing| &standing.user).collect();
+        let mut staff = HashSet::new();
+        loop {
+            let mut trial = board.clone();
+            offer_members(&mut trial, offers, &staff);
+            let entering =
+                Vec::from_iter(trial.members().filter(|user| unread.remove(*user)).cloned());
+            if entering.is_empty() {
+                return Ok(staff);
+            }
+            let accounts = self.store.get_many::<Account>(&entering, Read::Eventual).await?;
+            staff.extend(accounts.into_values().filter(|it| it.is_staff).map(|it| it.id));
+        }
+    }
+}
+
+fn offer_members(board: &mut Leaderboard, offers: &[Standing], staff: &HashSet<UserId>) {
+    staff.iter().for_each(|user| board.forget(user));
+    board.offer(&Vec::from_iter(offers.iter().filter(|it| !staff.contains(&it.user)).cloned()));
 }

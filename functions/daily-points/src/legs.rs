@@ -6,7 +6,7 @@ use anyhow::Result;
 use backon::{ExponentialBuilder, Retryable};
 use teahouse_domain::{
     ids::TraceId,
-    points::{Leg, Outcome, Run, RunState},
+    points::{Leg, Outcome, Run, RunKind, RunState},
 };
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::StoreError;
@@ -84,7 +84,7 @@ impl DailyPoints {
     }
 
     async fn advance(&self, run: &Run, leg: &Leg, trace_id: &TraceId) -> Result<Leg> {
-        let is_one_day = run.first_day() == Some(run.id.day);
+        let is_one_day = run.first_day() == Some(run.id.day) && run.id.kind != RunKind::Repair;
         let size = if is_one_day { EARNERS_PER_PAGE } else { EARNERS_PER_PAGE_OF_MANY_DAYS };
         let page = self.store.earners(run, leg, size).await?;
         let outcome = self.work(run, &page.entries, &self.stamp(trace_id)).await?;

@@ -10,6 +10,7 @@ mod legs;
 mod message;
 mod pages;
 mod plan;
+mod reports;
 mod self_check;
 mod settle;
 mod topics;

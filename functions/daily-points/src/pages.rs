@@ -29,6 +29,7 @@ impl DailyPoints {
                     let of_the_day = settled.iter().filter(|it| it.earner.day == run.id.day);
                     of_the_day.for_each(|it| outcome.record(&it.statement.lines));
                 } else if kind == RunKind::Repair {
+                    self.correct_reports(&users, stamp).await?;
                     self.compare(run, &users, &mut outcome).await?;
                 }
             }

@@ -6,6 +6,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use teahouse_domain::{
+    backup::Provenance,
     ids::TraceId,
     points::{Leaderboard, PushSettings, Run, RunId, RunKind, RunState, oldest_online_day},
     time::Day,
@@ -31,6 +32,10 @@ impl DailyPoints {
     }
 
     pub(crate) async fn tick(&self, time: Timestamp, trace_id: &TraceId) -> Result<()> {
+        // Half of a day's earners may not be there yet.
+        if self.store.settings::<Provenance>().await?.is_being_restored() {
+            return Ok(());
+        }
         let plan = self.plan(time, trace_id);
         // A run whose message was dead-lettered gets another try each hour.
         for kind in [RunKind::Settlement, RunKind::Late, RunKind::Push] {

@@ -10,7 +10,10 @@ use teahouse_domain::{
     account::Account,
     controls::Controls,
     ids::UserId,
-    points::{Balance, Earner, Journal, Notice, PointsDay, Run, RunKind, Statement, Terms},
+    points::{
+        Balance, Earner, Journal, Notice, PointsDay, Run, RunKind, Statement, Telling, Terms,
+        oldest_online_day,
+    },
     time::Day,
 };
 use teahouse_store::{Books, Commit, Read, Stamp};
@@ -130,8 +133,16 @@ impl DailyPoints {
                 let row = row.as_ref().filter(|row| may_open || row.statement.is_some());
                 let is_active = row.is_some_and(PointsDay::has_visit)
                     || absent.get(&earner.user).is_some_and(|it| Notice::reaches(it, earner.day));
-                let is_reported = is_active && earner.day == run.id.day;
-                match row.and_then(|row| balance.restated(row, revised, terms, is_reported)) {
+                let is_opened_late =
+                    earner.day < run.id.day && row.is_some_and(|it| it.statement.is_none());
+                let telling = match earner.day {
+                    day if is_active && day == run.id.day => Telling::Report,
+                    day if is_opened_late || day < oldest_online_day(run.id.day.next()) => {
+                        Telling::Never
+                    }
+                    _ => Telling::Later,
+                };
+                match row.and_then(|row| balance.restated(row, revised, terms, telling)) {
                     Some(balance) => restated.push((books, balance)),
                     None if read == Read::Strong => {
                         agenda.close(books);
@@ -175,6 +186,12 @@ impl DailyPoints {
             restated.iter().map(|(books, new)| self.store.save_balance(&books.earner.user, new));
         let saved = done(restated, side_by_side(saves.collect()).await?);
         Ok(saved.filter_map(|(books, new)| Posting::of(books, new, books.row.as_ref())).collect())
+    }
+
+    /// Finishes the work of a settlement that committed a balance and did not post its journal.
+    pub(crate) async fn post_leftover(&self, books: &Books, stamp: &Stamp) -> Result<()> {
+        let leftover = Posting::of(books, &books.balance, books.unposted.as_ref());
+        self.post(Vec::from_iter(leftover), stamp).await.map(drop)
     }
 
     /// Returns those that were posted.

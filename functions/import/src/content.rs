@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use teahouse_api::{Problem, Result, views::existing_section};
 use teahouse_domain::{
-    article::{self, ArticleName},
+    article,
     comment::{Authorship, Comment, CommentBody, CommentHead},
-    content::{Content, Status},
+    content::{Content, Origin, Status},
     ids::{CommentId, ExternalId, Fingerprint, PostId, Target},
     import::{
         EXTERNAL_ID_TAKEN, ExternalTarget, ImportOutcome, ImportedComment, ImportedLike,
-        ImportedPost,
+        ImportedPost, RecordReport,
     },
     like::{Like, LikeHead},
     notification::check_mentions,
@@ -23,19 +23,15 @@ fn missing(field: &str, kind: &str, name: &ExternalId) -> Problem {
     Problem::not_found("target_not_found", format!("{field}: no {kind} `{name}` was imported"))
 }
 
-/// By time alone, so that a later export still matches after an edit or a change of name.
-fn check_same_item(name: &ExternalId, wanted: Timestamp, stored: Timestamp) -> Result<()> {
-    if wanted == stored {
-        return Ok(());
-    }
-    Err(Problem::conflict(
+fn taken(name: &ExternalId) -> Problem {
+    Problem::conflict(
         EXTERNAL_ID_TAKEN,
         format!("external_id: `{name}` already names an item of another time"),
-    ))
+    )
 }
 
 impl Importer<'_> {
-    pub async fn post(&self, record: &ImportedPost, is_erased: bool) -> Result<ImportOutcome> {
+    pub async fn post(&self, record: &ImportedPost, is_erased: bool) -> Result<RecordReport> {
         let ImportedPost { external_id, author, section, url, status, created_at, .. } =
             record.clone();
         if let Some(id) = &section {
@@ -69,23 +65,64 @@ impl Importer<'_> {
             post.erase();
         }
 
-        let (outcome, stored) = self.create(&id, created_at, post).await?;
-        // The host may have made the article's thread before its history was brought in.
-        if stored.request != article::request() {
-            check_same_item(
-                &external_id.clone().unwrap_or(Target::Post(id).into()),
-                created_at,
-                stored.head.created_at,
-            )?;
-        }
-        // A name that another thread has stays with that one.
-        let external = external_id
-            .filter(|name| PostId::for_external(name) != id)
-            .map(|it| ArticleName::external(&it));
-        for name in url.as_deref().map(ArticleName::url).transpose()?.into_iter().chain(external) {
-            self.store.bind(&name, id, &self.stamp(created_at)).await?;
-        }
-        Ok(outcome)
+        let slot = self.store.load::<Post>(&id).await?;
+        let outcome = match slot.fact() {
+            None => match self.merge_into_thread_of_page(record).await? {
+                Some(outcome) => return Ok(outcome.into()),
+                None => {
+                    self.store.create(slot, &self.stamp(created_at), post).await?;
+                    ImportOutcome::Created
+                }
+            },
+            // The host made the article's thread before its history was brought in.
+            Some(stored)
+                if stored.request == article::request()
+                    && stored.head.origin == Origin::Live
+                    && record.id.is_none() =>
+            {
+                ImportOutcome::Unchanged
+            }
+            Some(stored) if !self.is_same_post(stored, &post) => {
+                return Err(taken(&external_id.unwrap_or(Target::Post(id).into())));
+            }
+            Some(_) => {
+                let follow = |stored: &mut Post, is_as_restored| {
+                    let is_untouched =
+                        is_as_restored || stored.content.is_as_imported(stored.head.origin);
+                    let outcome = stored.content.follow_source(post.content.clone(), is_untouched);
+                    if stored.content.status() == Status::Deleted {
+                        stored.media_verdict = None;
+                    }
+                    outcome
+                };
+                self.update(slot, follow).await?
+            }
+        };
+        Ok(RecordReport { outcome, altered: self.bind_names(record, id).await? })
+    }
+
+    /// The time tells an item from another site's with the same ID, even after an edit. A time that
+    /// was in the future has become that of an import, and says nothing.
+    fn is_same_time(&self, stored: Timestamp, wanted: Timestamp) -> bool {
+        stored == wanted || wanted == self.now()
+    }
+
+    /// An article's date may have been corrected since, and then its address or its words tell.
+    fn is_same_post(&self, stored: &Post, wanted: &Post) -> bool {
+        self.is_same_time(stored.head.created_at, wanted.head.created_at)
+            || match wanted.url {
+                Some(_) => stored.url == wanted.url,
+                None => {
+                    wanted.is_article()
+                        && stored.content.latest_body() == wanted.content.latest_body()
+                }
+            }
+    }
+
+    fn is_same_comment(&self, stored: &CommentHead, wanted: &CommentHead) -> bool {
+        let has_same_author = stored.author == wanted.author || wanted.author.is_nobody();
+        self.is_same_time(stored.created_at, wanted.created_at)
+            || (stored.post_id == wanted.post_id && has_same_author)
     }
 
     pub async fn comment(
@@ -126,35 +163,49 @@ impl Importer<'_> {
             content: Content::new(status, CommentBody { text }).with_staff_author(by_staff),
             request: Fingerprint::of(&[]),
         };
-        let (outcome, stored) = self.create(&id, created_at, comment).await?;
-        check_same_item(&external_id, created_at, stored.head.created_at).map(|()| outcome)
+        let slot = self.store.load::<Comment>(&id).await?;
+        let Some(stored) = slot.fact() else {
+            self.store.create(slot, &self.stamp(created_at), comment).await?;
+            return Ok(ImportOutcome::Created);
+        };
+        if !self.is_same_comment(&stored.head, &comment.head) {
+            return Err(taken(&external_id));
+        }
+        let follow = |stored: &mut Comment, is_as_restored| {
+            let is_untouched = is_as_restored || stored.content.is_as_imported(stored.head.origin);
+            stored.content.follow_source(comment.content.clone(), is_untouched)
+        };
+        self.update(slot, follow).await
     }
 
     pub async fn like(&self, record: &ImportedLike) -> Result<ImportOutcome> {
         let ImportedLike { user, on, created_at } = record.clone();
-        let (top_comment, recipient) = match &on {
-            ExternalTarget::Post(name) => (None, self.find_post("on", name).await?.author),
+        let (target, top_comment, recipient) = match &on {
+            ExternalTarget::Post(name) => {
+                let post = self.find_post("on", name).await?;
+                (Target::Post(post.id), None, post.author)
+            }
             ExternalTarget::Comment(name) => {
                 let comment =
                     self.find_comment(name).await?.ok_or_else(|| missing("on", "comment", name))?;
-                (comment.as_top(), comment.author)
+                (on.id(), comment.as_top(), comment.author)
             }
         };
-        let id = (user.clone(), on.id());
-        let head = LikeHead {
-            user,
-            target: on.id(),
-            recipient,
-            top_comment,
-            created_at,
-            origin: self.origin,
-        };
+        let id = (user.clone(), target);
+        let head =
+            LikeHead { user, target, recipient, top_comment, created_at, origin: self.origin };
         Ok(self.create(&id, created_at, Like::switched_on(None, head, created_at)).await?.0)
     }
 
-    /// In any status.
+    /// In any status. For a post that was merged, it is the one that took its comments.
     async fn find_post(&self, field: &str, name: &ExternalId) -> Result<PostHead> {
-        let post = self.store.get::<Post>(&PostId::imported_as(name), Read::Strong).await?;
+        let id = PostId::imported_as(name);
+        let mut post = self.store.get::<Post>(&id, Read::Strong).await?;
+        if post.is_none()
+            && let Some(id) = self.merged_into(id).await?
+        {
+            post = self.store.get(&id, Read::Strong).await?;
+        }
         post.map(|post| post.head).ok_or_else(|| missing(field, "post", name))
     }
 

@@ -1,15 +1,15 @@
 //! One imported record to its facts.
 
 use jiff::Timestamp;
-use teahouse_api::{Api, Caller, Result};
+use teahouse_api::{Api, Caller, Problem, Result};
 use teahouse_domain::{
     Invalid,
     article::{ArticleName, Binding},
     content::{Origin, Status},
     erasure::Erased,
-    import::{ImportOutcome, ImportRecord},
+    import::{Alteration, ImportOutcome, ImportRecord, RecordReport},
 };
-use teahouse_store::{Fact, Stamp, Store};
+use teahouse_store::{Fact, Slot, Stamp, Store};
 
 pub struct Importer<'a> {
     pub api: &'a Api,
@@ -26,21 +26,32 @@ pub fn outcome(is_new: bool) -> ImportOutcome {
 
 impl Importer<'_> {
     /// Fails only if the store does: a bad record is refused, and the others go on.
-    pub async fn outcome_of(&self, record: &ImportRecord) -> Result<ImportOutcome> {
-        self.take(record).await.or_else(|problem| {
+    pub async fn outcome_of(&self, record: &ImportRecord) -> Result<RecordReport> {
+        self.take(record.clone()).await.or_else(|problem| {
             let Invalid { code, detail } = problem.into_refusal()?;
-            Ok(ImportOutcome::Refused { code: code.to_owned(), detail })
+            Ok(ImportOutcome::Refused { code: code.to_owned(), detail }.into())
         })
     }
 
-    async fn take(&self, record: &ImportRecord) -> Result<ImportOutcome> {
+    async fn take(&self, mut record: ImportRecord) -> Result<RecordReport> {
         record.check()?;
+        let was_in_future = record.limit_time_to(self.now());
         // An old file must not bring an erased user back. Their posts and comments come as
         // tombstones, and their articles with no author.
-        let ((owners, time), now) = (record.owners(), self.caller.stamp.changed_at);
+        let (owners, time) = record.owners();
+        let time = if was_in_future { Timestamp::UNIX_EPOCH } else { time };
         let is_erased = owners.into_iter().any(|user| self.erased.covers(user, time));
-        match record {
-            ImportRecord::Post(post) => self.post(post, is_erased).await,
+        let mut report = self.store_record(&record, is_erased).await?;
+        if was_in_future && report.outcome == ImportOutcome::Created {
+            report.altered.push(Alteration::FutureTime);
+        }
+        Ok(report)
+    }
+
+    async fn store_record(&self, record: &ImportRecord, is_erased: bool) -> Result<RecordReport> {
+        let now = self.now();
+        let outcome = match record {
+            ImportRecord::Post(post) => return self.post(post, is_erased).await,
             ImportRecord::Comment(comment) => self.comment(comment, is_erased).await,
             _ if is_erased => Ok(ImportOutcome::Unchanged),
             ImportRecord::Section(it) => {
@@ -55,7 +66,8 @@ impl Importer<'_> {
             ImportRecord::Follow(follow) => self.follow(follow).await,
             ImportRecord::Tie(tie) => self.tie(tie).await,
             ImportRecord::Balance(balance) => self.balance(balance).await,
-        }
+        };
+        outcome.map(RecordReport::from)
     }
 
     /// Also returns what is stored, which may be from before.
@@ -67,6 +79,27 @@ impl Importer<'_> {
     ) -> Result<(ImportOutcome, F)> {
         let slot = self.store.load::<F>(id).await?;
         Ok((outcome(slot.fact().is_none()), self.store.create(slot, &self.stamp(at), fact).await?))
+    }
+
+    /// Applies `update` to what an earlier import may have stored. It is also told whether the fact
+    /// is just as a restore wrote it.
+    pub async fn update<F: Fact>(
+        &self,
+        slot: Slot<F>,
+        update: impl Fn(&mut F, bool) -> ImportOutcome,
+    ) -> Result<ImportOutcome> {
+        let restored = slot.fact().filter(|_| slot.is_as_restored()).cloned();
+        let updating = self.store.revise_with(slot, &self.caller.stamp, |mut fact| {
+            let is_as_restored = fact == restored;
+            let outcome =
+                fact.as_mut().map_or(ImportOutcome::Unchanged, |it| update(it, is_as_restored));
+            Ok::<_, Problem>((fact, Vec::new(), outcome))
+        });
+        Ok(updating.await?.1)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.caller.stamp.changed_at
     }
 
     pub fn stamp(&self, changed_at: Timestamp) -> Stamp {

@@ -1,5 +1,6 @@
 //! Stores history from another system as ordinary facts, so the usual workers derive the rest.
 
+mod articles;
 mod content;
 mod importer;
 mod people;
@@ -13,7 +14,7 @@ use teahouse_domain::{
     Invalid,
     content::Origin,
     ids::{CommentId, PostId, Target},
-    import::{ImportBatch, ImportOutcome, ImportRecord, ImportReport, MAX_BATCH_RECORDS},
+    import::{ImportBatch, ImportRecord, ImportReport, MAX_BATCH_RECORDS, RecordReport},
     roles::Role,
 };
 use utoipa_axum::routes;
@@ -26,7 +27,8 @@ pub fn routes() -> Routes {
 
 /// Import up to 100 records, with their own authors and times. Needs `service`.
 ///
-/// A record that was imported before is left as it now is, so a batch is safe to send again.
+/// A batch is safe to send again. A post, comment, name or balance that has changed at its source
+/// is updated, unless it has changed here too.
 #[utoipa::path(post, path = "/v1/import", tag = "import", security(("token" = [])), request_body = ImportBatch,
     responses((status = 200, description = "What became of each record", body = ImportReport)))]
 async fn import(
@@ -68,6 +70,7 @@ fn must_wait(record: &ImportRecord, earlier: &ImportRecord) -> bool {
         }
         (ImportRecord::Post(share), ImportRecord::Post(original)) => {
             share.share_of.as_ref().map(PostId::imported_as) == original.post_id().ok()
+                || (share.url.is_some() && share.url == original.url)
         }
         _ => discriminant(record) != discriminant(earlier),
     }
@@ -76,7 +79,7 @@ fn must_wait(record: &ImportRecord, earlier: &ImportRecord) -> bool {
 async fn store_together(
     importer: &Importer<'_>,
     records: Vec<&ImportRecord>,
-) -> Result<Vec<ImportOutcome>> {
+) -> Result<Vec<RecordReport>> {
     let mut running = Vec::new();
     for record in records {
         running.push(importer.outcome_of(record));

@@ -3,35 +3,44 @@
 use teahouse_api::Result;
 use teahouse_domain::{
     account::Account,
-    content::Content,
-    ids::{Fingerprint, GrantId, UserId},
+    content::{Content, Origin},
+    ids::{Fingerprint, GrantId},
     import::{ImportOutcome, ImportedBalance, ImportedFollow, ImportedTie, ImportedUser},
     points::{Action, Balance, Grant, GrantHead, oldest_online_day},
     tie::Tie,
 };
-use teahouse_store::{Companion, Read, StoreError};
+use teahouse_store::{Companion, Read, Slot, StoreError};
 
 use crate::importer::{Importer, outcome};
 
 impl Importer<'_> {
-    /// Fills in a profile, unless the user has one. A ban is taken only for a user who is new here.
+    /// Fills in a profile, unless the user has one of their own. A ban is taken only for a user who
+    /// is new here.
     pub async fn user(&self, record: &ImportedUser) -> Result<ImportOutcome> {
-        let ImportedUser { id, name, avatar_url, ban } = record.clone();
-        let name = name.map(|name| Content::new(self.status(None), name)).unwrap_or_default();
+        let ImportedUser { id, name, avatar_url, ban, is_staff } = record.clone();
+        let name = name.map(|name| Content::new(self.status(None), name).marked_as_imported());
         let slot = self.store.load::<Account>(&id).await?;
-        let before = slot.fact().cloned();
-        let listed = Vec::from_iter(ban.iter().map(|_| Companion::Banned(id.clone())));
-        let after = self.store.revise_along(slot, &self.caller.stamp, listed, |account| {
-            let account = account
-                .unwrap_or_else(|| Account { ban: ban.clone(), ..Account::blank(id.clone()) });
-            let has_profile =
-                !account.name.is_unused() || account.avatar_url.is_some() || account.is_gone();
-            Ok::<_, StoreError>(Some(match has_profile {
-                true => account,
-                false => Account { name: name.clone(), avatar_url: avatar_url.clone(), ..account },
-            }))
+        let storing = self.store.revise_with(slot, &self.caller.stamp, |stored| {
+            let blank = || Account { ban: ban.clone(), is_staff, ..Account::blank(id.clone()) };
+            let mut account = stored.clone().unwrap_or_else(blank);
+            let has_profile = !account.name.is_unused() || account.avatar_url.is_some();
+            let outcome = match name.clone() {
+                _ if account.is_gone() => ImportOutcome::Unchanged,
+                Some(name) if has_profile => {
+                    let is_untouched = account.name.is_as_imported(Origin::Live);
+                    account.name.follow_source(name, is_untouched)
+                }
+                None if has_profile => ImportOutcome::Unchanged,
+                name => {
+                    account.name = name.unwrap_or_default();
+                    account.avatar_url.clone_from(&avatar_url);
+                    outcome(stored.as_ref() != Some(&account))
+                }
+            };
+            let listed = Vec::from_iter(account.ban.iter().map(|_| Companion::Banned(id.clone())));
+            Ok::<_, StoreError>((Some(account), listed, outcome))
         });
-        Ok(outcome(after.await? != before))
+        Ok(storing.await?.1)
     }
 
     pub async fn follow(&self, record: &ImportedFollow) -> Result<ImportOutcome> {
@@ -60,29 +69,33 @@ impl Importer<'_> {
         Ok(ImportOutcome::Created)
     }
 
-    /// An adjustment on a day before the ledger's first, so that it tops no day's or week's leaderboard.
+    /// An adjustment on a day before the ledger's first, so that it tops no day's or week's
+    /// leaderboard. If the balance has changed since the last import, it is the difference.
     pub async fn balance(
         &self,
         ImportedBalance { user, points }: &ImportedBalance,
     ) -> Result<ImportOutcome> {
+        let (mut count, mut imported) = (0, 0);
+        while let Some(grant) =
+            self.store.get::<Grant>(&GrantId::for_balance(user, count), Read::Strong).await?
+        {
+            count += 1;
+            imported += grant.head.amount;
+        }
         // An export that is imported into its own site must not double anyone's points.
-        let has_it = self
-            .store
-            .get::<Balance>(user, Read::Strong)
-            .await?
-            .is_some_and(|it| it.points == *points);
-        if *points == 0 || has_it {
+        let balance = self.store.get::<Balance>(user, Read::Strong).await?;
+        let is_own = count == 0 && balance.is_some_and(|it| it.points == *points);
+        if *points == imported || is_own {
             return Ok(ImportOutcome::Unchanged);
         }
-        let (id, created_at) =
-            (GrantId::for_request(&UserId::nobody(), user.as_str()), self.caller.stamp.changed_at);
+        let (id, created_at) = (GrantId::for_balance(user, count), self.now());
         let occurred_at = self.api.start_of(oldest_online_day(self.api.today()).previous());
         let grant = Grant {
             head: GrantHead {
                 id,
                 user: user.clone(),
                 action: Action::ADJUSTMENT,
-                amount: (*points),
+                amount: points.saturating_sub(imported),
                 occurred_at,
             },
             active: true,
@@ -92,6 +105,7 @@ impl Importer<'_> {
             request: Fingerprint::of(&[]),
         };
         grant.check()?;
-        Ok(self.create(&id, created_at, grant).await?.0)
+        self.store.create(Slot::vacant(&id), &self.caller.stamp, grant).await?;
+        Ok(if count == 0 { ImportOutcome::Created } else { ImportOutcome::Updated })
     }
 }

@@ -97,7 +97,7 @@ pub struct ModelEdit {
     thresholds: Option<BTreeMap<Category, Thresholds>>,
 }
 
-/// Switch the model on, off or to another, or set its thresholds. Needs `moderator`.
+/// Switch the model on or off. Needs `moderator`; to change the model or its thresholds, `operator`.
 #[utoipa::path(put, path = "/v1/admin/moderation/model", tag = "moderation", security(("token" = [])),
     request_body = ModelEdit, responses((status = 200, description = "The settings", body = ModelView)))]
 pub async fn put_model(desk: Desk, Body(edit): Body<ModelEdit>) -> Result<Json<ModelView>> {

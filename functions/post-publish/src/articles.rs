@@ -12,6 +12,7 @@ use teahouse_domain::{
     article::ArticleName,
     content::{Content, Origin, Status},
     ids::{ExternalId, PostId, SectionId},
+    page_url::PageUrl,
     post::{Post, PostBody, PostHead},
     roles::Role,
     tie::Venue,
@@ -19,7 +20,7 @@ use teahouse_domain::{
 use teahouse_store::Read;
 use utoipa::ToSchema;
 
-/// Needs `external_id`, `url` or both. `title` and `section` count only for a new thread.
+/// Needs `external_id`, `url` or both. A `title` or `section` that is left out keeps its value.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Article {
@@ -33,7 +34,7 @@ fn taken() -> Problem {
     Problem::conflict("article_conflict", "url: is bound to another article's thread")
 }
 
-/// Find or create an article's thread. Needs `service` or `operator`.
+/// Find, create or correct an article's thread. Needs `service` or `operator`.
 ///
 /// An article that has moved keeps its thread: send its `external_id` with the new `url`.
 #[utoipa::path(put, path = "/v1/threads", tag = "posts", security(("token" = [])), request_body = Article,
@@ -46,38 +47,50 @@ pub async fn bind_thread(
 ) -> Result<(StatusCode, Json<PostView>)> {
     caller.require(Role::Service).or_else(|_| caller.require(Role::Operator))?;
     let Article { external_id, url, title, section } = article;
-    let body = PostBody { title, ..PostBody::default() };
+    let body = PostBody { title: title.clone(), ..PostBody::default() };
     body.check_limits()?;
     if let Some(section) = &section {
         existing_section(&api.store, section).await?;
     }
-    let id = bind(&api, &caller, external_id.as_ref(), url.as_deref()).await?;
+    let (id, is_known) = bind(&api, &caller, external_id.as_ref(), url.as_deref()).await?;
 
     let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
-    let head = PostHead::new(id, author, section, created_at, Origin::Live);
+    let head = PostHead::new(id, author, section.clone(), created_at, Origin::Live);
     let new = Post::new(head, Content::new(Status::Pending, body.clone()), article::request());
     let slot = api.store.load::<Post>(&id).await?;
     let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
     let before = slot.fact().cloned();
     let post = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.unwrap_or_else(|| new.clone());
-        if post.external_id.as_ref().zip(external_id.as_ref()).is_some_and(|(a, b)| a != b) {
+        let takes_id = external_id.is_some() && post.awaits_hosts_id();
+        if external_id.is_some() && post.external_id != external_id && !takes_id && !is_known {
             return Err(taken());
         }
         if post.is_emptied_article() {
             post.reopen_article(body.clone());
         }
-        if !post.is_article() {
+        if takes_id {
+            post.external_id.clone_from(&external_id);
+        }
+        if takes_id || !post.is_article() {
             post.request = article::request();
         }
-        post.external_id = post.external_id.or_else(|| external_id.clone());
+        post.head.section = section.clone().or(post.head.section);
         // Only an external ID shows that the article has moved.
         if url.is_some() && (post.url.is_none() || external_id.is_some()) {
             post.url.clone_from(&url);
         }
         Ok(Some(post))
     });
-    let (post, viewer) = (post.await?.ok_or_else(post_not_found)?, caller.as_viewer());
+    let mut post = post.await?.ok_or_else(post_not_found)?;
+    // A write announces one change, so a new title is apart from a new section.
+    if title.is_some() && post.content.latest_body().is_some_and(|body| body.title != title) {
+        let retitle = |post: &mut Post| {
+            let Some(body) = post.content.latest_body().cloned() else { return };
+            post.content.edit(PostBody { title: title.clone(), ..body });
+        };
+        post = api.store.amend(&id, &caller.stamp, retitle).await?.ok_or_else(post_not_found)?;
+    }
     // A new name sets off no event, so no worker would put it on the card.
     if post.head.section.is_some() && before.is_some_and(|before| before != post) {
         api.store.refresh_card(id).await?;
@@ -87,18 +100,20 @@ pub async fn bind_thread(
         let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;
         (bound == id).then_some(()).ok_or_else(taken)?;
     }
+    let viewer = caller.as_viewer();
     let context = api.views(&viewer).post_context(&[&post.head]).await?;
     Ok((status, Json(context.view(&post, Venue::Link))))
 }
 
-/// The article's post, which need not exist yet, with its URL bound to it.
+/// The article's post, which need not exist yet, with its URL bound to it. The flag says
+/// whether the external ID named that post already.
 async fn bind(
     api: &Api,
     caller: &Caller,
     external_id: Option<&ExternalId>,
     url: Option<&str>,
-) -> Result<PostId> {
-    let url = url.map(ArticleName::url).transpose()?;
+) -> Result<(PostId, bool)> {
+    let url = url.map(PageUrl::parse).transpose()?;
     let known = match external_id {
         Some(id) => api.store.post_known_as(id, Read::Strong).await?,
         None => None,
@@ -107,9 +122,9 @@ async fn bind(
     let id = known.or(external_id.map(PostId::for_external));
     let Some(url) = url else {
         let detail = "external_id, url: give at least one";
-        return id.ok_or_else(|| Invalid::new("invalid_field", detail).into());
+        return Ok((id.ok_or_else(|| Invalid::new("invalid_field", detail))?, known.is_some()));
     };
-    let id = id.unwrap_or_else(|| PostId::for_url(&url));
-    let bound = api.store.bind(&url, id, &caller.stamp).await?;
-    known.is_none_or(|known| known == bound).then_some(bound).ok_or_else(taken)
+    let id = id.unwrap_or_else(|| PostId::for_url(&url.name()));
+    let bound = api.store.bind_url(&url, id, &caller.stamp).await?;
+    known.is_none_or(|known| known == bound).then_some((bound, known.is_some())).ok_or_else(taken)
 }

@@ -17,9 +17,10 @@ use teahouse_domain::{
     notification::check_mentions,
     post::{Custom, Original, Post, PostBody, PostHead},
     rate::LimitedAction,
+    share::BareShareId,
     tie::Venue,
 };
-use teahouse_store::Read;
+use teahouse_store::{Read, Slot};
 use utoipa::ToSchema;
 
 /// Needs text, an attachment or a post to share.
@@ -43,6 +44,8 @@ pub struct NewPost {
 }
 
 /// Submit a post.
+///
+/// A share that adds nothing is made once: while it stands, sharing again answers with it.
 #[utoipa::path(post, path = "/v1/posts", tag = "posts", security(("token" = [])),
     params(IdempotencyKey), request_body = NewPost,
     responses((status = 202, description = "Accepted for screening", body = PostView)))]
@@ -89,9 +92,14 @@ pub async fn create_post(
         mentions,
     };
     let heads = [&head];
-    let (context, ()) = tokio::try_join!(
+    let reserving = async {
+        let Some(share) = BareShareId::of(&head, &body) else { return Ok(id) };
+        Ok(api.store.reserve_bare_share(&share, id, &caller.stamp).await?)
+    };
+    let (context, (), reserved) = tokio::try_join!(
         api.views(&viewer).post_context(&heads),
-        permit.pay(&api, Some(id.to_string()))
+        permit.pay(&api, Some(id.to_string())),
+        reserving,
     )?;
     context.ties.check_unblocked()?;
     if head.shares.is_some() && context.original_of(&head, Venue::Link).is_none() {
@@ -99,7 +107,12 @@ pub async fn create_post(
     }
 
     let content = Content::new(Status::Pending, body).with_staff_author(caller.roles.is_staff());
-    let post = Post::new(head, content, attempt.fingerprint.clone());
+    let post = Post::new(PostHead { id: reserved, ..head }, content, attempt.fingerprint.clone());
+    if reserved != id {
+        let first = api.store.create(Slot::vacant(&reserved), &caller.stamp, post).await?;
+        let context = api.views(&viewer).post_context(&[&first.head]).await?;
+        return Ok((StatusCode::ACCEPTED, Json(context.view(&first, Venue::Link))));
+    }
     let post = api.store.create(slot, &caller.stamp, post).await?;
     attempt.check_same_as(&post.request)?;
     Ok((StatusCode::ACCEPTED, Json(context.view(&post, Venue::Link))))
@@ -162,6 +175,22 @@ impl PostEdit {
     }
 }
 
+/// Taking its words from a share must not leave two that are bare.
+async fn check_shared_once(api: &Api, caller: &Caller, post: &Post, edit: &PostEdit) -> Result<()> {
+    let Some(before) = post.content.latest_body() else { return Ok(()) };
+    let share = BareShareId::of(&post.head, &edit.applied_to(before.clone())?);
+    let Some(share) = share.filter(|share| !share.describes(post)) else { return Ok(()) };
+    let first = api.store.reserve_bare_share(&share, post.head.id, &caller.stamp).await?;
+    let first = api.store.get::<Post>(&first, Read::Strong).await?;
+    if first.is_some_and(|first| share.describes(&first)) {
+        return Err(Problem::conflict(
+            "already_shared",
+            "text: you have a share of this post without text",
+        ));
+    }
+    Ok(())
+}
+
 /// Edit your post. Others read the last approved revision until this one is screened.
 #[utoipa::path(patch, path = "/v1/posts/{id}", tag = "posts", security(("token" = [])),
     params(("id" = String, Path)), request_body = PostEdit,
@@ -186,6 +215,7 @@ pub async fn edit_post(
             check_may_post(&api, &caller, stored.head.section.as_ref()).await?;
         }
         permit.pay(&api, None).await?;
+        check_shared_once(&api, &caller, stored, &edit).await?;
     }
     let edited = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.ok_or_else(post_not_found)?;

@@ -228,7 +228,6 @@ impl Batch<'_> {
                 let error = totals.by_membership().find_map(|(id, _)| uncounted.get(&id));
                 error.map_or(Ok(()), |error| Err(error.clone().into()))
             }
-            (Change::PostEdited(post), _) => outcome(SubjectId::Post(post.id)),
             (_, Some(claim)) => outcome(claim.subject.id()),
             (other, None) => Err(anyhow!("`{}` is not an event to count", other.name())),
         }

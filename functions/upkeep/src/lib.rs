@@ -1,17 +1,25 @@
-//! Walks over everything, a page to a request: exports, and checks of what is derived.
+//! Walks over everything, a page to a request: exports, backups, restores, and checks of what is derived.
 //!
 //! No other function may scan a table.
 
+mod backup;
 mod export;
+mod files;
 mod own_data;
+mod restore;
 mod verify;
 mod walk;
 
+use axum::extract::DefaultBodyLimit;
 use teahouse_api::Routes;
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
     Routes::new()
+        .routes(routes!(restore::restore_records))
+        .layer(DefaultBodyLimit::max(restore::MAX_BODY_BYTES))
+        .routes(routes!(restore::prepare_restore))
+        .routes(routes!(backup::back_up))
         .routes(routes!(export::export_site))
         .routes(routes!(own_data::export_own_data))
         .routes(routes!(verify::gather_evidence))

@@ -2,13 +2,13 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::File,
-    io::{BufRead, BufReader, Read},
+    io::BufRead,
     path::Path,
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use flate2::read::MultiGzDecoder;
+
+use crate::input;
 
 /// Accounts are numbered from 0, in the order of their numbers in the file.
 pub struct Graph {
@@ -19,15 +19,9 @@ pub struct Graph {
 impl Graph {
     /// Self-loops and repeated edges are dropped.
     pub fn read(path: &Path) -> Result<Self> {
-        let name = path.display();
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        let bytes: Box<dyn Read> =
-            match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz")) {
-                true => Box::new(MultiGzDecoder::new(file)),
-                false => Box::new(file),
-            };
+        let (name, input) = input::open(path)?;
         let mut edges = BTreeSet::new();
-        for (line, number) in BufReader::new(bytes).lines().zip(1_u64..) {
+        for (line, number) in input.into_inner().lines().zip(1_u64..) {
             let edge = line.map_err(anyhow::Error::from).and_then(|line| edge_in(&line));
             edges.extend(edge.with_context(|| format!("{name}, line {number}"))?);
         }

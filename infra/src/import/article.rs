@@ -17,27 +17,28 @@ pub struct Article<'a> {
 
 impl Spool {
     /// The text is the site's own to show, so it is dropped rather than cost the article its comments.
-    pub fn add_article(
+    pub fn article(
         &mut self,
         place: &str,
         article: &Article<'_>,
         mut post: ImportedPost,
-    ) -> Result<()> {
+    ) -> Result<ImportedPost> {
         (post.section, post.title) =
             (Some(self.section.clone()), article.title.and_then(html::to_title));
         post.url =
             article.url.filter(|url| text::check_web_url("url", url).is_ok()).map(str::to_owned);
         if article.url.is_some() && post.url.is_none() {
-            self.summary.alter("posts without their link, which is no web address");
+            self.summary.alter("posts without their link, which is no web address", place);
         }
+        post.article = post.url.is_none();
         if let Some(source) = article.html {
             post.text = html::to_markdown(&html::with_breaks(source)).ok();
             if post.text.is_none() || post.body()?.check_limits().is_err() {
                 post.text = None;
-                self.summary.alter("posts without their text, which is past the limits");
+                self.summary.alter("posts without their text, which is past the limits", place);
             }
         }
-        self.add(place, post.into())
+        Ok(post)
     }
 
     /// The comment's `text` is HTML.

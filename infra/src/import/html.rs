@@ -1,7 +1,11 @@
 //! HTML bodies to Markdown.
 
 use anyhow::{Result, ensure};
-use htmd::{HtmlToMarkdown, node::Node};
+use htmd::{
+    HtmlToMarkdown,
+    element_handler::{Element, HandlerResult, Handlers},
+    node::Node,
+};
 use teahouse_domain::{markdown, markdown::MAX_NESTING, text};
 
 /// Far more than the longest post needs. The parser's time grows with the square of the nesting,
@@ -11,14 +15,50 @@ const MAX_TAGS: usize = 20_000;
 pub fn to_markdown(html: &str) -> Result<String> {
     let tags = html.matches('<').count();
     ensure!(tags <= MAX_TAGS, "the body has {tags} HTML tags; the limit is {MAX_TAGS}");
-    let converter = HtmlToMarkdown::new();
+    let converter = HtmlToMarkdown::builder()
+        .add_handler(vec!["del", "s", "strike"], struck)
+        .add_handler(vec!["sup", "sub"], raised_or_lowered)
+        .build();
     let tree = converter.html_to_tree(html)?;
     // The converter recurses, and would overflow the stack.
     ensure!(
         fits(&tree.root(), MAX_NESTING),
         "the body's HTML is nested more than {MAX_NESTING} deep"
     );
-    Ok(converter.convert(tree)?)
+    Ok(markdown::unescape_bare_urls(&converter.convert(tree)?))
+}
+
+/// A strike cannot span paragraphs, or begin or end with a space.
+fn struck(handlers: &dyn Handlers, element: &Element<'_>) -> Option<HandlerResult> {
+    let content = handlers.walk_children_content(element.node, element.context);
+    let strike = |paragraph: &str| match paragraph.trim() {
+        "" => paragraph.to_owned(),
+        words => paragraph.replacen(words, &format!("~~{}~~", words.replace("~~", "")), 1),
+    };
+    let is_code = element.context.literal;
+    Some(
+        if is_code {
+            content
+        } else {
+            Vec::from_iter(content.split("\n\n").map(strike)).join("\n\n")
+        }
+        .into(),
+    )
+}
+
+/// Markdown has neither, and 10³ must not become 103. Where Unicode lacks the small characters,
+/// it is written as in plain text: `x^(n+k)`.
+fn raised_or_lowered(handlers: &dyn Handlers, element: &Element<'_>) -> Option<HandlerResult> {
+    const PLAIN: &str = "0123456789+-−=() ";
+    let (small, sign) = match element.tag {
+        "sup" => ("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ ", "^"),
+        _ => ("₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ ", r"\_"),
+    };
+    let content = handlers.walk_children_content(element.node, element.context);
+    let shrink =
+        |c: char| PLAIN.chars().zip(small.chars()).find(|(plain, _)| *plain == c).map(|it| it.1);
+    let shrunk: Option<String> = content.chars().filter(|c| *c != '\\').map(shrink).collect();
+    Some(shrunk.unwrap_or_else(|| format!("{sign}({content})")).into())
 }
 
 fn fits(node: &Node<'_>, levels: usize) -> bool {

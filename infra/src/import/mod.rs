@@ -2,9 +2,9 @@
 
 mod article;
 mod disqus;
-pub mod file;
 pub mod html;
 mod jsonl;
+mod restore;
 mod site;
 mod spool;
 pub mod stackexchange;
@@ -17,15 +17,18 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use teahouse_domain::ids::SectionId;
-use url::Url;
+use jiff::tz::TimeZone;
+use teahouse_domain::{backup::RestoreState, ids::SectionId};
 
 pub use self::{
     jsonl::FORMAT_VERSION,
     upload::{Flags, Upload},
 };
-use self::{site::Site, spool::Spool, summary::Fate};
-use crate::{client::Client, output};
+use self::{restore::Backup, site::Site, spool::Spool, summary::Fate};
+use crate::{
+    client::{Client, RemoteUnlessDryRun},
+    output,
+};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Source {
@@ -42,20 +45,10 @@ enum Source {
 #[derive(clap::Args)]
 pub struct Options {
     source: Source,
-    /// Files can be plain or .gz.
+    /// Files can be plain or gzipped.
     path: PathBuf,
-    /// The base URL of a local or deployed stack.
-    #[arg(long, required_unless_present = "dry_run")]
-    url: Option<Url>,
-    /// A token with the `service` role.
-    #[arg(
-        long,
-        value_name = "T",
-        env = "TEAHOUSE_TOKEN",
-        hide_env_values = true,
-        required_unless_present = "dry_run"
-    )]
-    token: Option<String>,
+    #[command(flatten)]
+    remote: RemoteUnlessDryRun,
     /// The section for the posts. It is created if need be.
     #[arg(long, value_name = "ID", default_value = "imported")]
     section: SectionId,
@@ -64,7 +57,13 @@ pub struct Options {
     site: Option<Site>,
     #[command(flatten)]
     flags: Flags,
-    /// Also apply the settings in a JSON Lines file. The token then needs `operator` too.
+    /// The zone of a WordPress blog's local times, such as Asia/Shanghai, if the file does not show it.
+    #[arg(long, value_name = "ZONE", value_parser = TimeZone::get)]
+    timezone: Option<TimeZone>,
+    /// Take only the content of a JSON Lines file, without its settings and the rest of a backup.
+    #[arg(long)]
+    content_only: bool,
+    /// Take the settings even with --content-only.
     #[arg(long)]
     with_settings: bool,
     /// Check the file and count what it would bring in. No server is needed.
@@ -72,36 +71,80 @@ pub struct Options {
     dry_run: bool,
 }
 
+impl Options {
+    /// Returns the file's backup, if it has one that is to be restored.
+    fn read_into(&self, spool: &mut Spool) -> Result<Option<Backup>> {
+        let site = |usual: &str| self.site.clone().map_or_else(|| usual.parse(), Ok);
+        let mut backup = Backup::new()?;
+        match self.source {
+            Source::Disqus => disqus::read(&self.path, &site("disqus")?, spool)?,
+            Source::Wordpress => {
+                wordpress::read(&self.path, &site("wordpress")?, self.timezone.clone(), spool)?
+            }
+            Source::Stackexchange => {
+                stackexchange::read(&self.path, &site("stackexchange")?, spool)?
+            }
+            Source::Jsonl => {
+                ensure!(self.site.is_none(), "--site: the IDs in JSON Lines are taken as they are");
+                jsonl::read(&self.path, spool, (!self.content_only).then_some(&mut backup))?;
+            }
+        }
+        if self.content_only && !self.with_settings {
+            spool
+                .settings
+                .drain(..)
+                .for_each(|_| spool.summary.skip("settings, which --with-settings applies"));
+        }
+        spool.arrange()?;
+        backup.checked()
+    }
+
+    /// Whether the backup has been restored. If not, the spool is left ready for a merge.
+    async fn restore(&self, backup: &Backup, client: &Client, spool: &mut Spool) -> Result<bool> {
+        let Flags { with_points, screen } = self.flags;
+        ensure!(
+            !with_points && !screen,
+            "a backup is restored as it is; --screen and --with-points need --content-only"
+        );
+        match backup.restore(client).await? {
+            RestoreState::InUse => {}
+            RestoreState::InUseBySameSite => {
+                spool.skip_balances("balances, which this site has been counting itself")?
+            }
+            _ => return Ok(true),
+        }
+        output::print(
+            "This stack has content of its own, so the backup is merged into it, and not restored. Ledgers, reviews, \
+             notifications and the audit log are left out. To get them, restore into an empty stack.\n",
+        )?;
+        Ok(false)
+    }
+}
+
 pub async fn run(options: Options) -> Result<()> {
-    let client = options
-        .url
-        .as_ref()
-        .zip(options.token.as_deref())
-        .map(|(url, token)| Client::new(url, token))
-        .transpose()?;
+    let client = (!options.dry_run).then(|| options.remote.client()).transpose()?;
     let progress = ProgressBar::new_spinner()
         .with_style(ProgressStyle::with_template("Reading: {human_pos} records")?);
-    let (mut spool, path) = (Spool::new(options.section, progress.clone())?, &options.path);
-    let site = |usual: &str| options.site.clone().map_or_else(|| usual.parse(), Ok);
-    match options.source {
-        Source::Disqus => disqus::read(path, &site("disqus")?, &mut spool)?,
-        Source::Wordpress => wordpress::read(path, &site("wordpress")?, &mut spool)?,
-        Source::Stackexchange => stackexchange::read(path, &site("stackexchange")?, &mut spool)?,
-        Source::Jsonl => {
-            ensure!(options.site.is_none(), "--site: the IDs in JSON Lines are taken as they are");
-            jsonl::read(path, options.with_settings, &mut spool)?;
-        }
-    }
-    spool.arrange()?;
+    let mut spool = Spool::new(options.section.clone(), progress.clone())?;
+    let backup = options.read_into(&mut spool)?;
 
-    let (summary, outcome) = if options.dry_run {
-        (spool.rehearse()?, Ok(()))
-    } else {
+    let (summary, outcome) = if let Some(client) = client {
+        if backup.is_some() || !spool.settings.is_empty() {
+            ensure!(
+                client.is_operator().await?,
+                "the file holds settings or a backup, for which the token needs `operator` too; --content-only leaves them out"
+            );
+        }
+        if let Some(backup) = &backup
+            && options.restore(backup, &client, &mut spool).await?
+        {
+            progress.finish_and_clear();
+            return Ok(());
+        }
         progress.set_style(ProgressStyle::with_template(
             "Sending {wide_bar} {human_pos}/{human_len} records, {eta} left",
         )?);
-        let (client, settings) =
-            (client.context("--url and --token are needed")?, std::mem::take(&mut spool.settings));
+        let settings = std::mem::take(&mut spool.settings);
         let mut upload = Upload::new(client.clone(), options.flags);
         let sending = async {
             spool.send(&mut upload).await?;
@@ -115,6 +158,11 @@ pub async fn run(options: Options) -> Result<()> {
         };
         let outcome = sending.await;
         (upload.summary, outcome)
+    } else {
+        backup
+            .iter()
+            .try_for_each(|backup| output::print(format!("{backup} can be restored.\n")))?;
+        (spool.rehearse()?, Ok(()))
     };
     progress.finish_and_clear();
     output::print(&summary)?;

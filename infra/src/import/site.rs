@@ -45,8 +45,10 @@ fn is_address(text: &str) -> bool {
         || text.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
 }
 
+/// Sources keep names as HTML, and so their exports have entities even inside CDATA.
 pub fn shown_name(name: Option<&str>) -> Option<String> {
-    let name = name.map(str::trim).filter(|name| !name.is_empty() && !is_address(name))?;
+    let name = html_escape::decode_html_entities(name?);
+    let name = Some(name.trim()).filter(|name| !text::is_blank(name) && !is_address(name))?;
     Some(name.chars().take(text::NAME.graphemes).collect())
 }
 

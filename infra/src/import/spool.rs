@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use teahouse_domain::{
     ids::{CommentId, PostId, SectionId, Target},
     import::{ExternalTarget, ImportRecord},
-    section::Section,
+    section::{Section, WhoMayPost},
 };
 
 use super::{
@@ -141,16 +141,27 @@ impl Spool {
             self.database.prepare("SELECT value FROM notes WHERE key GLOB 'section *'")?;
         for id in named.query_map([], |row| row.get::<_, String>(0))? {
             let id = id?;
-            self.insert(
-                "a section",
-                &ImportRecord::Section(Section::open_to_all(id.parse()?, id).into()),
-            )?;
+            // Its posts are the site's own, and members did not write there at the source.
+            let section = Section {
+                who_may_post: WhoMayPost::Moderators,
+                ..Section::open_to_all(id.parse()?, id)
+            };
+            self.insert("a section", &ImportRecord::Section(section.into()))?;
         }
         self.database.execute_batch(ARRANGE)?;
         let mut orphans = self.database.prepare(
-            "SELECT 1 FROM records WHERE stage = 4 AND depth = 0 AND parent IS NOT NULL",
+            "SELECT place FROM records WHERE stage = 4 AND depth = 0 AND parent IS NOT NULL",
         )?;
-        orphans.query_map([], |_| Ok(()))?.for_each(|_| self.summary.alter("replies whose parent is not in the file; unless it was imported before, they go to the top level"));
+        let what = "replies whose parent is not in the file; unless it was imported before, they go to the top level";
+        for place in orphans.query_map([], |row| row.get::<_, String>(0))? {
+            self.summary.alter(what, &place?);
+        }
+        Ok(())
+    }
+
+    pub fn skip_balances(&mut self, why: &'static str) -> Result<()> {
+        let count = self.database.execute("DELETE FROM records WHERE key GLOB 'balance *'", [])?;
+        (0..count).for_each(|_| self.summary.skip(why));
         Ok(())
     }
 

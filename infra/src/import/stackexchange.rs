@@ -36,11 +36,11 @@ pub(super) fn read(folder: &Path, site: &Site, spool: &mut Spool) -> Result<()> 
         folder.display()
     );
     let mut dump = Dump { site, spool };
-    rows(folder, "Posts.xml", "posts")?.try_for_each(|row| dump.question(&row?))?;
-    rows(folder, "Posts.xml", "posts")?.try_for_each(|row| dump.answer(&row?))?;
-    rows(folder, "Comments.xml", "comments")?.try_for_each(|row| dump.comment(&row?))?;
-    rows(folder, "Votes.xml", "votes")?.try_for_each(|row| dump.vote(&row?))?;
-    rows(folder, "Users.xml", "users")?.try_for_each(|row| dump.user(&row?))
+    dump.each(rows(folder, "Posts.xml", "posts")?, "posts", Dump::question)?;
+    dump.each(rows(folder, "Posts.xml", "posts")?, "comments", Dump::answer)?;
+    dump.each(rows(folder, "Comments.xml", "comments")?, "comments", Dump::comment)?;
+    dump.each(rows(folder, "Votes.xml", "votes")?, "likes", Dump::vote)?;
+    dump.each(rows(folder, "Users.xml", "users")?, "users", Dump::user)
 }
 
 pub fn rows(folder: &Path, name: &str, root: &'static str) -> Result<Elements> {
@@ -61,6 +61,19 @@ fn status(row: &Element) -> Option<Status> {
 }
 
 impl Dump<'_> {
+    fn each(
+        &mut self,
+        rows: Elements,
+        kind: &'static str,
+        take: fn(&mut Self, &Element) -> Result<()>,
+    ) -> Result<()> {
+        for row in rows {
+            let reading = take(self, &row?);
+            self.spool.summary.refuse_failed(kind, reading);
+        }
+        Ok(())
+    }
+
     fn post_in(&self, row: &Element, attribute: &str) -> Result<ExternalId> {
         self.site.item("post", row.required::<u64>(attribute)?)
     }
@@ -105,7 +118,6 @@ impl Dump<'_> {
     }
 
     fn question(&mut self, row: &Element) -> Result<()> {
-        let (name, Time(created_at)) = (self.post_in(row, "Id")?, row.required("CreationDate")?);
         match row.required("PostTypeId")? {
             QUESTION => {}
             ANSWER => return Ok(()),
@@ -114,6 +126,7 @@ impl Dump<'_> {
                 return Ok(());
             }
         }
+        let (name, Time(created_at)) = (self.post_in(row, "Id")?, row.required("CreationDate")?);
         let Some(text) = self.body(row, "posts") else { return Ok(()) };
         let author = self.author(row, ["OwnerUserId", "OwnerDisplayName"], &name)?;
         let (section, title) = (Some(self.spool.section.clone()), row.optional("Title")?);
@@ -128,7 +141,7 @@ impl Dump<'_> {
     }
 
     fn answer(&mut self, row: &Element) -> Result<()> {
-        if row.required::<u8>("PostTypeId")? != ANSWER {
+        if row.required("PostTypeId").ok() != Some(ANSWER) {
             return Ok(());
         }
         let Some(on) = self.target(row, "ParentId", "answers whose question is not in the dump")?

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use teahouse_domain::import::ImportRecord;
 
 const REFUSALS_SHOWN: usize = 20;
+const PLACES_SHOWN: usize = 10;
 
 pub fn kind_of(record: &ImportRecord) -> &'static str {
     match record {
@@ -24,15 +25,25 @@ pub fn kind_of(record: &ImportRecord) -> &'static str {
 pub enum Fate {
     Created,
     Unchanged,
+    Updated,
+    Kept,
+    Merged,
     Refused,
     /// In a dry run.
     Ready,
 }
 
+/// How often something happened, and the first places where it did.
+#[derive(Default)]
+struct Remark {
+    count: usize,
+    places: Vec<String>,
+}
+
 #[derive(Default)]
 pub struct Summary {
     kinds: BTreeMap<&'static str, BTreeMap<Fate, u64>>,
-    remarks: BTreeMap<(&'static str, &'static str), u64>,
+    remarks: BTreeMap<(&'static str, &'static str), Remark>,
     first_refusals: Vec<String>,
     pub is_rehearsal: bool,
 }
@@ -44,19 +55,33 @@ impl Summary {
 
     /// Something of the source that has no counterpart here.
     pub fn skip(&mut self, what: &'static str) {
-        *self.remarks.entry(("skipped", what)).or_default() += 1;
+        self.remarks.entry(("skipped", what)).or_default().count += 1;
     }
 
     /// Something that is taken, but not quite as it was.
-    pub fn alter(&mut self, what: &'static str) {
-        *self.remarks.entry(("altered", what)).or_default() += 1;
+    pub fn alter(&mut self, what: &'static str, place: &str) {
+        self.remark("altered", what, place);
+    }
+
+    pub fn remark(&mut self, verb: &'static str, what: &'static str, place: &str) {
+        let remark = self.remarks.entry((verb, what)).or_default();
+        remark.count += 1;
+        if remark.places.len() < PLACES_SHOWN {
+            remark.places.push(place.replace(char::is_control, " "));
+        }
     }
 
     /// Something that should have been stored, and could not be.
     pub fn refuse(&mut self, kind: &'static str, place: &str, cause: impl fmt::Display) {
+        self.refuse_failed(kind, Err(anyhow::anyhow!("{place}: {cause}")));
+    }
+
+    /// An item that cannot be read costs only itself. The error names its place.
+    pub fn refuse_failed(&mut self, kind: &'static str, reading: anyhow::Result<()>) {
+        let Err(error) = reading else { return };
         self.count(kind, Fate::Refused);
         if self.first_refusals.len() < REFUSALS_SHOWN {
-            self.first_refusals.push(format!("{place}: {cause}").replace(char::is_control, " "));
+            self.first_refusals.push(format!("{error:#}").replace(char::is_control, " "));
         }
     }
 
@@ -72,15 +97,28 @@ impl fmt::Display for Summary {
                 [Fate::Created, Fate::Unchanged, Fate::Refused, Fate::Ready]
                     .map(|it| counts.get(&it).unwrap_or(&0));
             match self.is_rehearsal {
-                true => writeln!(f, "{kind}: {ready} to import, {refused} refused")?,
-                false => writeln!(
+                true => write!(f, "{kind}: {ready} to import, {refused} refused")?,
+                false => write!(
                     f,
                     "{kind}: {created} created, {unchanged} unchanged, {refused} refused"
                 )?,
             }
+            for (fate, word) in
+                [(Fate::Updated, "updated"), (Fate::Kept, "kept"), (Fate::Merged, "merged")]
+            {
+                counts
+                    .get(&fate)
+                    .into_iter()
+                    .try_for_each(|count| write!(f, ", {count} {word}"))?;
+            }
+            writeln!(f)?;
         }
-        for ((verb, what), count) in &self.remarks {
-            writeln!(f, "{verb}: {count} {what}")?;
+        for ((verb, what), Remark { count, places }) in &self.remarks {
+            let more = if *count > places.len() { ", …" } else { "" };
+            match places.is_empty() {
+                true => writeln!(f, "{verb}: {count} {what}")?,
+                false => writeln!(f, "{verb}: {count} {what} ({}{more})", places.join(", "))?,
+            }
         }
         self.first_refusals.iter().try_for_each(|refusal| writeln!(f, "refused: {refusal}"))
     }

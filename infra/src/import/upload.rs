@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use teahouse_api::MAX_BODY_BYTES;
 use teahouse_domain::import::{
-    EXTERNAL_ID_TAKEN, ImportBatch, ImportOutcome, ImportRecord, MAX_BATCH_RECORDS,
+    Alteration, EXTERNAL_ID_TAKEN, ImportBatch, ImportOutcome, ImportRecord, MAX_BATCH_RECORDS,
+    RecordReport,
 };
 use tokio::task::JoinSet;
 
@@ -32,7 +33,7 @@ pub struct Upload {
     flags: Flags,
     open: Vec<(Label, ImportRecord)>,
     open_bytes: usize,
-    sending: JoinSet<Result<Vec<(Label, ImportOutcome)>>>,
+    sending: JoinSet<Result<Vec<(Label, RecordReport)>>>,
     pub summary: Summary,
 }
 
@@ -93,20 +94,46 @@ impl Upload {
         while self.sending.len() > at_most
             && let Some(answered) = self.sending.join_next().await
         {
-            for (label, outcome) in answered?? {
-                match outcome {
-                    ImportOutcome::Created => self.summary.count(label.0, Fate::Created),
-                    ImportOutcome::Unchanged => self.summary.count(label.0, Fate::Unchanged),
-                    ImportOutcome::Refused { code, detail } => {
-                        // Going on would hang this source's comments and likes on another's posts.
-                        let advice =
-                            "if this is a second site, give it its own --site, or IDs of its own";
-                        ensure!(code != EXTERNAL_ID_TAKEN, "{}: {detail}; {advice}", label.1);
-                        self.summary.refuse(label.0, &label.1, detail);
-                    }
-                }
+            for (label, report) in answered?? {
+                self.count(label, report)?;
             }
         }
+        Ok(())
+    }
+
+    fn count(&mut self, (kind, place): Label, report: RecordReport) -> Result<()> {
+        for alteration in report.altered {
+            let what = match alteration {
+                Alteration::FutureTime => {
+                    "items dated in the future, which get the time of this import"
+                }
+                Alteration::UrlTaken => "posts whose link stays with another thread",
+            };
+            self.summary.alter(what, &place);
+        }
+        let (fate, remark) = match report.outcome {
+            ImportOutcome::Created => (Fate::Created, None),
+            ImportOutcome::Unchanged => (Fate::Unchanged, None),
+            ImportOutcome::Updated => {
+                (Fate::Updated, Some(("updated", "items that have changed at the source")))
+            }
+            ImportOutcome::Kept => (
+                Fate::Kept,
+                Some(("kept", "items that differ from the file because they have changed here")),
+            ),
+            ImportOutcome::Merged => {
+                (Fate::Merged, Some(("merged", "posts into the thread that their page has here")))
+            }
+            ImportOutcome::Refused { code, detail } => {
+                // Going on would hang this source's comments and likes on another's posts.
+                let advice = "if this is a second site, give it its own --site, or IDs of its own";
+                ensure!(code != EXTERNAL_ID_TAKEN, "{place}: {detail}; {advice}");
+                self.summary.refuse(kind, &place, detail);
+                return Ok(());
+            }
+        };
+        self.summary.count(kind, fate);
+        remark.into_iter().for_each(|(verb, what)| self.summary.remark(verb, what, &place));
         Ok(())
     }
 }

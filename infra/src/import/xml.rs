@@ -3,13 +3,13 @@
 use std::{collections::HashMap, fmt::Display, path::Path, str::FromStr};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
+use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::Offset};
 use quick_xml::{
     Reader, XmlVersion,
     events::{BytesStart, Event},
 };
 
-use super::file::{self, Input, MAX_RECORD_BYTES};
+use crate::input::{self, Input, MAX_RECORD_BYTES};
 
 const MAX_DEPTH: usize = 64;
 
@@ -37,11 +37,13 @@ pub struct Elements {
     line: usize,
     open: Vec<Element>,
     root_seen: bool,
+    /// What the file declares, if that is not UTF-8.
+    other_encoding: Option<String>,
 }
 
 impl Elements {
     pub fn open(path: &Path, root: &'static str, wanted: Wanted) -> Result<Self> {
-        let (file, input) = file::open(path)?;
+        let (file, input) = input::open(path)?;
         let mut reader = Reader::from_reader(input);
         reader.config_mut().expand_empty_elements = true;
         Ok(Self {
@@ -53,6 +55,7 @@ impl Elements {
             line: 1,
             open: Vec::new(),
             root_seen: false,
+            other_encoding: None,
         })
     }
 
@@ -71,7 +74,25 @@ impl Elements {
                 self.reader.get_ref().limit() > 0,
                 "an element is larger than {MAX_RECORD_BYTES} bytes"
             );
+            // Some GBK is also valid UTF-8, with other characters. Only ASCII is the same in both.
+            if let Some(encoding) = &self.other_encoding {
+                let is_ascii = event.as_ref().map_or_else(
+                    |it| !matches!(it, quick_xml::Error::Encoding(_)),
+                    |it| it.is_ascii(),
+                );
+                ensure!(
+                    is_ascii,
+                    "declares the encoding {encoding}; convert it to UTF-8, as with `iconv -f {encoding} -t UTF-8`, and change the declaration"
+                );
+            }
             let text = match event.map_err(explained)? {
+                Event::Decl(declaration) => {
+                    let encoding =
+                        declaration.encoding().transpose()?.map(|it| it.escape_debug().to_string());
+                    self.other_encoding =
+                        encoding.filter(|it| !it.replace('-', "").eq_ignore_ascii_case("utf8"));
+                    continue;
+                }
                 Event::Start(start) => {
                     let element =
                         Element::begun_by(&start, format!("{} line {}", self.file, self.line))?;
@@ -141,6 +162,10 @@ fn explained(error: quick_xml::Error) -> anyhow::Error {
 /// A time that names no offset is in UTC.
 pub struct Time(pub Timestamp);
 
+pub fn is_known(time: Timestamp) -> bool {
+    time.as_duration() > SignedDuration::from_hours(24)
+}
+
 impl FromStr for Time {
     type Err = String;
 
@@ -186,6 +211,12 @@ impl Element {
         let parsed = self.attribute(name).or(self.text_of(name)).map(str::parse).transpose();
         parsed
             .map_err(|cause| anyhow!("{}: {name}: {cause}", self.child(name).unwrap_or(self).place))
+    }
+
+    /// `None` also for what sources write in place of an unknown time: zeros, or the start of 1970.
+    pub fn known_time(&self, name: &str) -> Option<Timestamp> {
+        let Time(time) = self.optional(name).ok()??;
+        is_known(time).then_some(time)
     }
 
     pub fn required<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {

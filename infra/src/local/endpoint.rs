@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Cloud, bus, dead_letters, lambda_api, permissions::Access, queues, watch::WATCHED_CALLER,
+    Cloud, bus, dead_letters, lambda_api, permissions::Access, queues, s3, watch::WATCHED_CALLER,
 };
 
 pub const PATH: &str = "/_local/aws/";
@@ -38,7 +38,7 @@ pub async fn serve(
     let ticket = cloud.activity.begin();
     let answer = tokio::spawn(async move {
         let _ticket = ticket;
-        answer(&cloud, &method, uri.path(), &headers, &body).await
+        answer(&cloud, &method, &uri, &headers, &body).await
     });
     answer.await.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
         let kind =
@@ -51,7 +51,7 @@ pub async fn serve(
 async fn answer(
     cloud: &Arc<Cloud>,
     method: &Method,
-    path: &str,
+    uri: &Uri,
     headers: &HeaderMap,
     body: &[u8],
 ) -> Result<Response> {
@@ -62,8 +62,8 @@ async fn answer(
     let mut scope = credential.into_iter().flat_map(|(_, scope)| scope.split('/'));
     let caller = scope.next().context("the call is not signed")?;
     match scope.nth(2) {
-        Some("s3") => return object(cloud, caller, method, path, body),
-        Some("lambda") => return lambda_api::serve(cloud, caller, path, body).await,
+        Some("s3") => return s3::serve(cloud, caller, method, uri, body),
+        Some("lambda") => return lambda_api::serve(cloud, caller, uri.path(), body).await,
         Some("sns") => return publish(cloud, caller, body).await,
         _ => {}
     }
@@ -181,28 +181,6 @@ async fn put_events(cloud: &Arc<Cloud>, caller: &str, request: Value) -> Result<
     }
     let failed = results.iter().filter(|result| result.get("ErrorCode").is_some()).count();
     Ok(Json(json!({ "FailedEntryCount": failed, "Entries": results })).into_response())
-}
-
-fn object(
-    cloud: &Cloud,
-    caller: &str,
-    method: &Method,
-    path: &str,
-    body: &[u8],
-) -> Result<Response> {
-    let path = percent_encoding::percent_decode_str(path).decode_utf8()?;
-    let object = path.strip_prefix(PATH).and_then(|it| it.trim_start_matches('/').split_once('/'));
-    let (bucket, key) = object.context("the local S3 only has objects")?;
-    if method == Method::GET {
-        authorize(cloud, caller, access("s3:GetObject", &format!("{bucket}/*")))?;
-        if bucket == dead_letters::STREAM_BUCKET {
-            return Ok(Json(cloud.failed_stream_batch(key)?).into_response());
-        }
-        return Ok(cloud.get_object(bucket, key)?.into_response());
-    }
-    authorize(cloud, caller, access("s3:PutObject", &format!("{bucket}/*")))?;
-    cloud.put_object(bucket, key, body)?;
-    Ok(StatusCode::OK.into_response())
 }
 
 async fn publish(cloud: &Cloud, caller: &str, body: &[u8]) -> Result<Response> {

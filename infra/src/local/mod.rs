@@ -26,6 +26,7 @@ mod permissions;
 mod queue_poller;
 mod queues;
 mod recovery;
+mod s3;
 mod scheduler;
 mod stream_poller;
 pub mod template;

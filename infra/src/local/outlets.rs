@@ -1,11 +1,8 @@
-//! What leaves the stack: files for S3, messages for SNS topics, and events for the host's rules.
+//! What leaves the stack: messages for SNS topics, and events for the host's rules.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    path::{Component, Path},
-};
+use std::collections::{HashMap, VecDeque};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -31,27 +28,7 @@ impl Recent {
     }
 }
 
-/// A bucket is a folder in the data folder.
-fn file_name(bucket: &str, key: &str) -> Result<String> {
-    let name = format!("buckets/{bucket}/{key}");
-    let stays_inside = Path::new(&name).components().all(|it| matches!(it, Component::Normal(_)));
-    ensure!(stays_inside, "the key cannot be a file's name");
-    Ok(name)
-}
-
 impl Cloud {
-    pub fn put_object(&self, bucket: &str, key: &str, content: &[u8]) -> Result<()> {
-        let name = file_name(bucket, key)?;
-        std::fs::create_dir_all(self.data.file(&name).parent().context("the key is empty")?)?;
-        self.meter.record(|usage| usage.s3_requests += 1);
-        self.data.replace(&name, content)
-    }
-
-    pub fn get_object(&self, bucket: &str, key: &str) -> Result<Vec<u8>> {
-        self.meter.record(|usage| usage.s3_requests += 1);
-        Ok(std::fs::read(self.data.file(&file_name(bucket, key)?))?)
-    }
-
     pub async fn publish_notice(&self, topic: &str, form: &HashMap<String, String>) -> Result<()> {
         let message: Value = serde_json::from_str(form.get("Message").context("no message")?)?;
         self.notices

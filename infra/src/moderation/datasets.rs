@@ -6,13 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use teahouse_domain::{ids::Fingerprint, moderation::Category};
 use teahouse_moderation::model::Example;
 
-use super::{homophones::disguised, word_file::read_text};
-use crate::import::{html::to_markdown, stackexchange::rows};
+use super::{homophones::disguised, labelled_table::Columns};
+use crate::{
+    import::{html::to_markdown, stackexchange::rows},
+    input,
+};
 
 /// Model-written, one to a line: no openly licensed set has Chinese advertising or small talk.
 const WRITTEN: [(Option<&str>, &str); 3] = [
@@ -64,37 +67,15 @@ fn labelled(text: String, labels: &[(&str, bool)], weight: f32) -> Result<Labell
     Ok(Labelled { example: Example { text, labels, weight }, part })
 }
 
-/// Each row's text and label.
-fn table(path: &Path, text: &str, label: &str) -> Result<Vec<(String, u8)>> {
-    let read = || {
-        let content = read_text(path)?;
-        let mut reader = csv::Reader::from_reader(content.as_bytes());
-        let column = |headers: &csv::StringRecord, name| {
-            headers
-                .iter()
-                .position(|it| it == name)
-                .with_context(|| format!("it has no column `{name}`"))
-        };
-        let (text, label) = (column(reader.headers()?, text)?, column(reader.headers()?, label)?);
-        let rows = reader.records().map(|row| {
-            let row = row?;
-            let line = row.position().map_or(0, csv::Position::line);
-            let class = row.get(label).and_then(|it| it.trim().parse().ok());
-            Ok((
-                row.get(text).unwrap_or_default().to_owned(),
-                class.with_context(|| format!("line {line}: the label is not a number"))?,
-            ))
-        });
-        rows.collect::<Result<_>>()
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
+const COLD: Columns = Columns { text: "TEXT", label: "label", highest_label: 1 };
+const DAVIDSON: Columns = Columns { text: "tweet", label: "class", highest_label: 2 };
+const YOUTUBE: Columns = Columns { text: "CONTENT", label: "CLASS", highest_label: 1 };
 
 /// Half of COLD is offensive, which is more than in its own test split and far more than on a site.
 fn cold(folder: &Path) -> Result<Vec<Labelled>> {
     let mut all = Vec::new();
     for (file, part) in [("train.csv", Part::Training), ("dev.csv", Part::Evaluation)] {
-        for (text, label) in table(&folder.join(file), "TEXT", "label")? {
+        for (text, label) in COLD.read(&folder.join(file))? {
             let weight = if label == 1 { 0.8 } else { 1.2 };
             all.push(Labelled {
                 part,
@@ -117,7 +98,7 @@ fn in_homophones(set: &[Labelled]) -> Vec<Labelled> {
 }
 
 fn davidson(folder: &Path) -> Result<Vec<Labelled>> {
-    let rows = table(&folder.join("train.csv"), "tweet", "class")?.into_iter();
+    let rows = DAVIDSON.read(&folder.join("train.csv"))?.into_iter();
     rows.map(|(text, class)| {
         labelled(text, &[("abuse", class != 2)], if class == 2 { 2.0 } else { 1.0 })
     })
@@ -129,11 +110,11 @@ fn youtube(folder: &Path) -> Result<Vec<Labelled>> {
     let files =
         fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
     let mut files = files.map(|file| Ok(file?.path())).collect::<Result<BTreeSet<_>>>()?;
-    files.retain(|path| path.extension().is_some_and(|it| it == "csv"));
+    files.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")));
     let mut all = Vec::new();
     for path in &files {
         let part = if Some(path) == files.last() { Part::Evaluation } else { Part::Training };
-        for (text, class) in table(path, "CONTENT", "CLASS")? {
+        for (text, class) in YOUTUBE.read(path)? {
             all.push(Labelled {
                 part,
                 ..labelled(text, &[("spam", class == 1)], if class == 1 { 8.0 } else { 3.0 })?
@@ -165,13 +146,16 @@ struct Line {
 }
 
 fn lines(path: &Path) -> Result<Vec<Line>> {
-    let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let lines = lines.map(|(line, number)| {
-        serde_json::from_str(line).with_context(|| format!("{}, line {number}", path.display()))
-    });
-    let lines = lines.collect::<Result<Vec<_>>>()?;
-    ensure!(!lines.is_empty(), "{} has no examples", path.display());
+    let mut lines = Vec::new();
+    input::read_json_lines(path, |_, fields| {
+        let mut line: Line = serde_path_to_error::deserialize(&fields)?;
+        // `Spam` and `spam` are one category.
+        for category in &mut line.categories {
+            *category = category.as_str().to_lowercase().parse()?;
+        }
+        lines.push(line);
+        Ok(())
+    })?;
     Ok(lines)
 }
 

@@ -5,6 +5,8 @@ pub mod encoder;
 mod evaluation;
 mod fetch;
 mod homophones;
+mod labelled_table;
+mod word_entries;
 mod word_file;
 pub mod word_list;
 

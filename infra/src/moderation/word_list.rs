@@ -2,23 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use reqwest::Method;
 use serde_json::json;
 use teahouse_domain::moderation::{Category, ListName};
 use teahouse_moderation::tidy_words;
 
 use super::word_file::Layout;
-use crate::{client::Remote, output};
+use crate::{client::RemoteUnlessDryRun, output};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// The list to create or replace.
     name: ListName,
-    /// A UTF-8 file: text with an entry on each line, or a table if it is named .csv or .tsv.
+    /// A UTF-8 file: text with an entry on each line, a JSON array, or a table if it is named .csv or .tsv.
     file: PathBuf,
-    #[arg(long, value_parser = ["block", "hold", "allow"])]
-    action: String,
+    #[arg(long, value_parser = ["block", "hold", "allow"], required_unless_present = "dry_run")]
+    action: Option<String>,
     /// What authors are told that they wrote.
     #[arg(long)]
     category: Option<Category>,
@@ -27,18 +27,15 @@ pub struct Options {
     no_homophones: bool,
     #[command(flatten)]
     layout: Layout,
-    /// Print the entries, and change nothing.
+    /// Print the entries, and change nothing. No server is needed.
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    remote: Remote,
+    remote: RemoteUnlessDryRun,
 }
 
 pub async fn run(options: Options) -> Result<()> {
-    let words = options
-        .layout
-        .read(&options.file)
-        .with_context(|| format!("cannot read {}", options.file.display()))?;
+    let words = options.layout.read(&options.file)?;
     let words = tidy_words(&words)?;
     if options.dry_run {
         return Ok(output::print(words.join("\n") + "\n")?);

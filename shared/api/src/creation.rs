@@ -5,14 +5,11 @@
 
 use axum::extract::{FromRequest, Request};
 use serde::de::DeserializeOwned;
-use teahouse_domain::{Invalid, ids::Fingerprint};
+use teahouse_domain::{Invalid, ids::Fingerprint, input::typed};
 use teahouse_store::{Fact, Slot, Store};
 use utoipa::IntoParams;
 
-use crate::{
-    Problem, Result,
-    extract::{json_object, typed},
-};
+use crate::{Problem, Result, extract::json_object};
 
 const MAX_KEY_BYTES: usize = 255;
 

@@ -12,6 +12,7 @@ use serde_json::Value;
 use teahouse_domain::{
     Invalid,
     ids::{TraceId, UserId},
+    input::typed,
     roles::{Role, Roles},
 };
 use teahouse_runtime::logs::new_trace_id;
@@ -134,7 +135,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        typed(&json_object(request, state).await?).map(Self)
+        Ok(Self(typed(&json_object(request, state).await?)?))
     }
 }
 
@@ -146,7 +147,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for OptionalBody<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         let bytes = body_of(request, state).await?;
-        (!bytes.is_empty()).then(|| typed(&object_in(&bytes)?)).transpose().map(Self)
+        Ok(Self(if bytes.is_empty() { None } else { Some(typed(&object_in(&bytes)?)?) }))
     }
 }
 
@@ -174,16 +175,6 @@ fn object_in(bytes: &[u8]) -> Result<Value> {
         return Err(Invalid::new("invalid_field", "body: must be a JSON object").into());
     }
     Ok(value)
-}
-
-pub(crate) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = error.path().to_string();
-        let field = if path == "." { "body" } else { &path };
-        // The cause quotes the offending value, which can be as long as the body.
-        let detail = format!("{field}: {}", error.inner()).chars().take(300).collect::<String>();
-        Invalid::new("invalid_field", detail).into()
-    })
 }
 
 /// For `PATCH` fields, with `#[serde(default)]`: absent is `None`, and null is `Some(None)`.

@@ -4,8 +4,9 @@ use teahouse_domain::{
     ids::GrantId,
     points::{Grant, GrantHead},
 };
+use teahouse_store::Adjusted;
 
-use crate::{Caller, Result, Services, creation::Attempt};
+use crate::{Caller, Problem, Result, Services, creation::Attempt};
 
 impl Services {
     /// `head` is not asked for a repeat, which gets its answer even if the rules have changed.
@@ -30,10 +31,25 @@ impl Services {
                     request: attempt.fingerprint.clone(),
                 };
                 grant.check()?;
-                self.store.create(slot, &caller.stamp, grant).await?
+                match grant.head.is_adjustment() {
+                    true => self.adjust(grant, caller).await?,
+                    false => self.store.create(slot, &caller.stamp, grant).await?,
+                }
             }
         };
         attempt.check_same_as(&grant.request)?;
         Ok(grant)
+    }
+
+    async fn adjust(&self, grant: Grant, caller: &Caller) -> Result<Grant> {
+        match self.store.adjust(grant, |time| self.day_of(time), &caller.stamp).await? {
+            Adjusted::Stored(grant) => Ok(*grant),
+            Adjusted::Overdrawn { available } => Err(Problem::conflict(
+                "insufficient_points",
+                format!(
+                    "points: the user has {available}, counting adjustments that await settlement"
+                ),
+            )),
+        }
     }
 }

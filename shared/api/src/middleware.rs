@@ -73,6 +73,16 @@ const CHECKS_THE_ACCOUNT: [(Method, &str); 5] = [
     (Method::PUT, "/v1/following/{user}"),
 ];
 
+/// A visit would change what these erase, copy, replace or check.
+const IS_NO_VISIT: [(Method, &str); 6] = [
+    (Method::GET, "/v1/admin/verify"),
+    (Method::POST, "/v1/admin/verify/repairs"),
+    (Method::DELETE, "/v1/me"),
+    (Method::GET, "/v1/admin/backup"),
+    (Method::PUT, "/v1/admin/restore"),
+    (Method::POST, "/v1/admin/restore/records"),
+];
+
 /// Checks the token if there is one, turns away a user who is being erased, and records any other's
 /// first successful request of a day.
 pub async fn identify(
@@ -90,6 +100,7 @@ pub async fn identify(
     let Some(identity) = identity else { return Ok(next.run(request).await) };
     let visit = Visit { user: identity.user.clone(), day: api.today() };
     let own = OwnAccount::of(identity.user.clone());
+    let roles = identity.roles.clone();
     request.extensions_mut().insert(identity);
     request.extensions_mut().insert(own.clone());
     let path = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
@@ -98,7 +109,7 @@ pub async fn identify(
     // A host's back end reads under one user ID, whose key would otherwise run hot.
     let is_busy = route.0.is_safe() && api.callers.is_busy(visit.user.clone(), now);
     let is_admitted = is_busy && api.admitted.get(&visit.user, now) == Some(Some(visit.day));
-    if is_admitted || route == (Method::DELETE, "/v1/me") {
+    if is_admitted || IS_NO_VISIT.contains(&route) {
         return Ok(next.run(request).await);
     }
 
@@ -117,7 +128,8 @@ pub async fn identify(
     if response.status().is_success() {
         let stamp = Stamp { changed_at: api.clock.now(), trace_id };
         // The request has taken effect, so it must not fail now. The next one tries again.
-        if let Err(error) = async { api.record_visit(visit, account?, &stamp).await }.await {
+        if let Err(error) = async { api.record_visit(visit, &roles, account?, &stamp).await }.await
+        {
             tracing::warn!(trace_id = stamp.trace_id.as_str(), %error, "visit not recorded");
         }
     }

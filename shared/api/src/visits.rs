@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use teahouse_domain::{
     account::{Account, Visit},
     ids::UserId,
+    roles::{Role, Roles},
     timeline::TimelineSettings,
 };
 use teahouse_store::{Read, Result, Slot, Stamp, UserCounts};
@@ -33,11 +34,17 @@ impl Services {
     pub(crate) async fn record_visit(
         &self,
         visit: Visit,
+        roles: &Roles,
         account: &Slot<Account>,
         stamp: &Stamp,
     ) -> Result<()> {
-        if account.fact().is_some_and(|account| account.seen_on == Some(visit.day)) {
-            return Ok(());
+        if let Some(seen) = account.fact().filter(|account| account.seen_on == Some(visit.day)) {
+            // A later `service` token says nothing: the host also uses one to act for a member.
+            if seen.is_staff || !roles.include(Role::Moderator) {
+                return Ok(());
+            }
+            let promote = |account: &mut Account| account.is_staff = !account.is_being_erased();
+            return self.store.change_account(&visit.user, account.clone(), stamp, promote).await;
         }
         // The account is written last, because it is what says that the visit is stored.
         let now = stamp.changed_at;
@@ -48,6 +55,7 @@ impl Services {
         let mark_seen = |account: &mut Account| {
             if !account.is_being_erased() && account.seen_on.replace(visit.day) != Some(visit.day) {
                 account.seen_at = Some(now);
+                account.is_staff = roles.is_staff();
                 account.rebuilding_since = returning.then_some(now).or(account.rebuilding_since);
             }
         };

@@ -24,6 +24,10 @@ pub struct Account {
     pub seen_on: Option<Day>,
     /// The first request of that day.
     pub seen_at: Option<Timestamp>,
+    /// Whether that day's first request came from staff or from the host's back end, or a later one
+    /// from a moderator. Roles are otherwise only in tokens, which settlement does not see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_staff: bool,
     /// The return from absence for which the inbox has not yet been rebuilt.
     pub rebuilding_since: Option<Timestamp>,
     /// Older posts may be missing from the inbox, because a backfill or a rebuild met its cap.
@@ -45,6 +49,7 @@ impl Account {
             level_revision: None,
             seen_on: None,
             seen_at: None,
+            is_staff: false,
             rebuilding_since: None,
             complete_since: None,
             erasure: None,

@@ -1,18 +1,12 @@
 //! A host site's articles: how they name their threads, and how they differ from members' posts.
 
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use crate::{
-    Invalid,
     content::Origin,
     ids::{ExternalId, Fingerprint, PostId, UserId},
     post::{Post, PostBody},
-    text,
 };
-
-/// Query parameters that say where a reader came from, not what they read.
-const TRACKING: [&str; 3] = ["utm_", "fbclid", "gclid"];
 
 /// An external ID or a URL, hashed so that any text makes a short key.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -21,17 +15,6 @@ pub struct ArticleName(pub Fingerprint);
 impl ArticleName {
     pub fn external(id: &ExternalId) -> Self {
         Self(Fingerprint::of(&["external", id.as_str()]))
-    }
-
-    /// The scheme, the fragment, a final slash and tracking parameters make no difference.
-    pub fn url(text: &str) -> Result<Self, Invalid> {
-        let url: Url = text::web_url("url", text)?;
-        let mut query: Vec<_> = url.query_pairs().collect();
-        query.retain(|(name, _)| !TRACKING.iter().any(|prefix| name.starts_with(prefix)));
-        query.sort();
-        let mut parts = vec!["url", url.authority(), url.path().trim_end_matches('/')];
-        parts.extend(query.iter().flat_map(|(name, value)| [name.as_ref(), value.as_ref()]));
-        Ok(Self(Fingerprint::of(&parts)))
     }
 }
 
@@ -56,6 +39,12 @@ impl Post {
     /// The erasure took its address too, so any imported post may have been one.
     pub fn is_emptied_article(&self) -> bool {
         self.keeps_thread && (self.request == request() || self.head.origin != Origin::Live)
+    }
+
+    /// Whether its `external_id` is only what an import called it, so that the host may give it its own.
+    pub fn awaits_hosts_id(&self) -> bool {
+        self.external_id.is_none()
+            || (self.head.origin != Origin::Live && self.request != request())
     }
 
     /// Publishes a deleted article again, with a new body.

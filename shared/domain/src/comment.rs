@@ -116,8 +116,8 @@ pub struct CommentBody {
 impl CommentBody {
     /// Checks what a user submits.
     pub fn check(&self) -> Result<(), Invalid> {
-        text::COMMENT_TEXT.require("text", &self.text)?;
-        markdown::check("text", &self.text)
+        self.check_limits()?;
+        if markdown::is_blank(&self.text) { Err(text::empty("text")) } else { Ok(()) }
     }
 
     /// Checks an imported comment, which may have been empty at its source.

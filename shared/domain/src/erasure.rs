@@ -71,6 +71,13 @@ pub struct Erasure {
     pub writer: Option<TraceId>,
 }
 
+impl Erasure {
+    pub fn restart(&mut self) {
+        self.part = Part::Posts;
+        self.after = None;
+    }
+}
+
 impl Account {
     /// Only a ban is kept.
     pub fn begin_erasure(&mut self, requested_at: Timestamp) {

@@ -229,6 +229,8 @@ impl ModelId {
 }
 
 const PROBE: &str = "teahouse:self-check";
+/// Begins the IDs of the users whom `teahouse doctor` makes up.
+pub const DOCTOR: &str = "teahouse-doctor";
 const NOBODY: &str = "teahouse:nobody";
 
 impl UserId {
@@ -259,6 +261,16 @@ impl PostId {
     /// The ID of the thread of an article that has only a URL.
     pub fn for_url(ArticleName(url): &ArticleName) -> Self {
         Self(digest(&["p_", "url", url.as_str()]))
+    }
+}
+
+impl GrantId {
+    /// The ID of the adjustment with which an import sets a user's balance, after `earlier` others.
+    pub fn for_balance(user: &UserId, earlier: u32) -> Self {
+        match earlier {
+            0 => Self::for_request(&UserId::nobody(), user.as_str()),
+            _ => Self(digest(&["g_", "balance", user.as_str(), &earlier.to_string()])),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Post {
     pub keeps_thread: bool,
 }
 
-/// What no edit changes about a post. It holds no user text, so events carry it whole.
+/// All of a post but its body and review. It holds no user text, so events carry it whole.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PostHead {
     pub id: PostId,
@@ -127,15 +127,15 @@ pub struct PostBody {
 
 impl PostBody {
     pub fn is_empty(&self) -> bool {
-        self.attachments.is_empty() && self.text.as_deref().is_none_or(text::is_blank)
+        self.attachments.is_empty() && self.text.as_deref().is_none_or(markdown::is_blank)
     }
 
     /// Checks what a user submits. A share needs nothing of its own.
     pub fn check(&self, is_share: bool) -> Result<(), Invalid> {
+        self.check_limits()?;
         if self.is_empty() && !is_share {
             return Err(Invalid::new("empty_text", "text: a post needs text or an attachment"));
         }
-        self.check_limits()?;
         let urls = self.attachments.iter().map(|it| &it.url);
         let parts = self
             .title

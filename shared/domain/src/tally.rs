@@ -187,7 +187,8 @@ impl Step {
 impl Claim {
     pub fn of(event: &Event) -> Option<Self> {
         let (subject, active) = match event.change.clone() {
-            Change::PostPublished(post) => (Subject::Post(post), true),
+            // An edit can move an article to another section's list.
+            Change::PostPublished(post) | Change::PostEdited(post) => (Subject::Post(post), true),
             Change::PostRemoved(post) => (Subject::Post(post), false),
             Change::CommentPublished(comment) => (Subject::Comment(comment), true),
             Change::CommentRemoved(comment) => (Subject::Comment(comment), false),

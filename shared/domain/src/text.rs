@@ -1,5 +1,6 @@
 //! Limits on what users type.
 
+use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 
@@ -43,11 +44,17 @@ impl TextLimit {
     }
 
     pub fn require(self, field: &str, text: &str) -> Result<(), Invalid> {
-        if is_blank(text) {
-            return Err(Invalid::new("empty_text", format!("{field}: must not be empty")));
-        }
+        check_visible(field, text)?;
         self.check(field, text)
     }
+}
+
+pub fn check_visible(field: &str, text: &str) -> Result<(), Invalid> {
+    if is_blank(text) { Err(empty(field)) } else { Ok(()) }
+}
+
+pub(crate) fn empty(field: &str) -> Invalid {
+    Invalid::new("empty_text", format!("{field}: must not be empty"))
 }
 
 /// As many whole graphemes as fit in `bytes`.
@@ -56,8 +63,12 @@ pub fn beginning(text: &str, bytes: usize) -> &str {
     text.get(..ends.take_while(|&end| end <= bytes).last().unwrap_or(0)).unwrap_or_default()
 }
 
+/// Whether a reader would see nothing, as with spaces, zero-width characters and fillers.
 pub fn is_blank(text: &str) -> bool {
-    text.trim().is_empty()
+    const BLANK_BRAILLE: char = '\u{2800}';
+    let invisible = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+    text.chars()
+        .all(|c| c.is_whitespace() || c.is_control() || c == BLANK_BRAILLE || invisible.contains(c))
 }
 
 pub fn check_web_url(field: &str, url: &str) -> Result<(), Invalid> {

@@ -3,6 +3,7 @@
 use teahouse_domain::{
     article::{ArticleName, Binding},
     ids::{ExternalId, PostId},
+    page_url::PageUrl,
     post::Post,
 };
 
@@ -16,6 +17,43 @@ impl Store {
             self.fetch(Wanted::default().and::<Binding>(&name).and::<Post>(&derived), read).await?;
         let bound = found.take::<Binding>(&name)?.map(|binding| binding.post_id);
         Ok(bound.or(found.0.contains_key(&Post::key(&derived)).then_some(derived)))
+    }
+
+    /// In one call, or two if nothing is bound under the page's own names.
+    pub async fn post_at(&self, url: &PageUrl, read: Read) -> Result<Option<PostId>> {
+        for names in [vec![url.literal_name(), url.name()], url.other_literal_names()] {
+            let bindings = self.get_many::<Binding>(&names, read).await?;
+            if let Some(binding) = names.iter().find_map(|name| bindings.get(name)) {
+                return Ok(Some(binding.post_id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Binds a page to `post_id` unless it has a thread already, and returns the post that it names.
+    pub async fn bind_url(&self, url: &PageUrl, post_id: PostId, stamp: &Stamp) -> Result<PostId> {
+        let known = self.post_at(url, Read::Strong).await?;
+        let bound = self.bind(&url.name(), known.unwrap_or(post_id), stamp).await?;
+        Ok(known.unwrap_or(bound))
+    }
+
+    /// Gives a page to the post `to`, under each of its names that is bound to `from`.
+    pub async fn rebind_url(
+        &self,
+        url: &PageUrl,
+        from: PostId,
+        to: PostId,
+        stamp: &Stamp,
+    ) -> Result<()> {
+        for name in [url.literal_name(), url.name()] {
+            let rebind = |binding: &mut Binding| {
+                if binding.post_id == from {
+                    binding.post_id = to;
+                }
+            };
+            self.amend(&name, stamp, rebind).await?;
+        }
+        Ok(())
     }
 
     /// Binds `name` to `post_id` unless it is bound already, and returns the post that it names.

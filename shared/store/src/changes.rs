@@ -17,6 +17,7 @@ use teahouse_domain::{
 
 use crate::{
     Record, Result,
+    backup::is_as_restored,
     facts::Envelope,
     item::{Item, TYPE, decode, string_at},
     keys::{PK, SK},
@@ -26,6 +27,8 @@ use crate::{
 pub fn events_from_images(old: serde_dynamo::Item, new: serde_dynamo::Item) -> Result<Vec<Event>> {
     let (old, new): (Item, Item) = (old.into(), new.into());
     let changes = match string_at(&new, TYPE) {
+        // What followed from it is restored too.
+        _ if is_as_restored(&new) => return Ok(Vec::new()),
         Some(Post::TYPE) => change::<Post>(old, &new)?,
         Some(Comment::TYPE) => change::<Comment>(old, &new)?,
         Some(Like::TYPE) => change::<Like>(old, &new)?,

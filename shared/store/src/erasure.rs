@@ -8,7 +8,7 @@ use teahouse_domain::{
     ids::{Target, UserId},
     like::Like,
     notification::ReadMark,
-    points::Leaderboard,
+    points::{Leaderboard, RecentAdjustments},
     post::Post,
     tie::Tie,
 };
@@ -34,6 +34,29 @@ struct Sweep<'a> {
 impl Store {
     pub async fn erased_among(&self, users: &[UserId]) -> Result<Erased> {
         Ok(Erased::among(self.get_many::<Account>(users, Read::Strong).await?.into_values()))
+    }
+
+    /// Someone who was imported, followed or given points has data, but may have no account.
+    pub async fn has_data_of(&self, user: &UserId) -> Result<bool> {
+        if self.get::<Account>(user, Read::Strong).await?.is_some() {
+            return Ok(true);
+        }
+        let partitions = [
+            keys::posts_by,
+            keys::comments_by,
+            keys::likes_by,
+            keys::ties,
+            keys::followers,
+            keys::points,
+            keys::notices,
+        ];
+        for partition in partitions {
+            let rows = Listing::new(partition(user), Order::Ascending, |_, _| Ok(Some(())));
+            if !self.list_first(&rows, 1).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Returns where to go on, or `None` at the end of `part`.
@@ -103,7 +126,12 @@ impl Sweep<'_> {
                 self.delete(keys::notices(user)).await
             }
             Part::Shares => self.delete(keys::shares(user)).await,
-            Part::Points => self.delete(keys::points(user)).await,
+            Part::Points => {
+                store
+                    .write_items(Table::Facts, Vec::new(), vec![RecentAdjustments::key(user)])
+                    .await?;
+                self.delete(keys::points(user)).await
+            }
             Part::Leaderboards => {
                 let leave = |board: Leaderboard| async move {
                     store.amend(&board.period, stamp, |it: &mut Leaderboard| it.forget(user)).await

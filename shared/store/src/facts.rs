@@ -23,12 +23,13 @@ use teahouse_domain::{
 
 use crate::{
     Commit, Companion, Position, Read, Record, Result, Store, StoreError,
+    backup::is_as_restored,
     error::Pace,
     item::{self, Item, number, number_at, string},
     keys::{self, EXPIRES_AT, Key, LIST_PK, LIST_SK, Partition},
 };
 
-const VERSION: &str = "version";
+pub(crate) const VERSION: &str = "version";
 
 pub trait Fact: Record + Serialize + Clone + PartialEq + Sync {
     /// For a fact that is dropped some days after its last change.
@@ -82,6 +83,11 @@ impl<T: Fact> Slot<T> {
 
     pub fn fact(&self) -> Option<&T> {
         self.stored.as_ref().map(|(fact, _)| fact)
+    }
+
+    /// Whether a restore wrote it, and nothing has changed it since.
+    pub fn is_as_restored(&self) -> bool {
+        self.stored.as_ref().is_some_and(|(_, item)| is_as_restored(item))
     }
 
     pub(crate) fn version(&self) -> u64 {
@@ -142,7 +148,7 @@ impl Store {
     }
 
     /// `decide` also gives the rows to store with a change, and a result of its own.
-    pub(crate) async fn revise_with<T: Fact, R, E: From<StoreError>>(
+    pub async fn revise_with<T: Fact, R, E: From<StoreError>>(
         &self,
         mut slot: Slot<T>,
         stamp: &Stamp,

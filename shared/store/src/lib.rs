@@ -8,6 +8,7 @@
 mod accounts;
 mod articles;
 mod audiences;
+mod backup;
 mod batch;
 mod buckets;
 mod candidates;
@@ -34,6 +35,7 @@ mod rounds;
 mod scan;
 mod seed;
 mod settings;
+mod shares;
 mod sketches;
 mod tally;
 mod thread_rankings;
@@ -64,7 +66,7 @@ pub use crate::{
     merge::Merge,
     moderation::{Companion, ItemSlot},
     notifications::{Faces, Filed},
-    points::{Books, Due, EarnerPage, LegId, Moment},
+    points::{Adjusted, Books, Due, EarnerPage, LegId, Moment},
     rounds::Leg,
     scan::{Row, ScanPlace},
     seed::Seed,

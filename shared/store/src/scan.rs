@@ -1,4 +1,4 @@
-//! Every row of every table, a page at a time. Only an export and a verification read so.
+//! Every row of every table, a page at a time. Only exports, restores and verifications read so.
 
 use futures::FutureExt;
 use serde::{Deserialize, Serialize};
@@ -21,13 +21,18 @@ use crate::{
     keys::{self, Key, Table},
 };
 
-const TABLES: [Table; 4] = [Table::Facts, Table::Reactions, Table::Views, Table::ReactionViews];
+pub(crate) const TABLES: [Table; 4] =
+    [Table::Facts, Table::Reactions, Table::Views, Table::ReactionViews];
 
 /// A table, and the key after which to go on in it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ScanPlace(Table, Option<(String, String)>);
 
 impl ScanPlace {
+    pub fn is_past_facts(&self) -> bool {
+        self.0 > Table::Reactions
+    }
+
     /// Of the derived rows, an export needs only balances.
     pub fn is_past_balances(&self) -> bool {
         self.0 == Table::ReactionViews

@@ -2,6 +2,7 @@
 
 use teahouse_domain::{
     attachment::AttachmentSettings,
+    backup::Provenance,
     controls::Controls,
     moderation::ModerationSettings,
     points::PushSettings,
@@ -22,7 +23,9 @@ record!(ModerationSettings, "moderation_settings", |_: ()| keys::settings("moder
 record!(Webhooks, "webhooks", |_: ()| keys::settings("webhooks"));
 record!(EncoderSettings, "encoder_settings", |_: ()| keys::settings("encoder"));
 record!(Topics, "topics", |_: ()| keys::settings("topics"));
+record!(Provenance, "provenance", |_: ()| keys::settings("provenance"));
 
+impl Fact for Provenance {}
 impl Fact for EncoderSettings {}
 impl Fact for Topics {}
 impl Fact for Webhooks {}

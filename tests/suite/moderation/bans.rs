@@ -71,3 +71,19 @@ async fn a_timed_ban_stops_writing_until_it_ends_and_a_permanent_one_hides_what_
         .await
         .refused(422, "invalid_time");
 }
+
+#[tokio::test]
+async fn a_notice_whose_actors_are_all_banned_is_not_shown() {
+    let site = Site::start().await;
+    let spammers = ["1", "2", "3", "4", "5"];
+    for spammer in spammers {
+        site.user(spammer).follow("a").await;
+    }
+    site.drain().await;
+    for spammer in spammers {
+        let ban = json!({ "reason": "spam", "hide_content": true });
+        site.moderator().put_json(&format!("{DESK}/bans/{spammer}"), ban).await.ok();
+    }
+    site.catch_up().await;
+    assert_eq!(site.user("a").all("/v1/me/notifications").await, Vec::<serde_json::Value>::new());
+}

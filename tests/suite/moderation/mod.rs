@@ -10,6 +10,7 @@ mod reports;
 mod restoring;
 mod review;
 mod staff;
+mod training_files;
 mod word_files;
 mod words;
 

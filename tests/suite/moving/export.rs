@@ -132,14 +132,14 @@ async fn survey(site: &Site, orphaned: &Value) -> Vec<Value> {
 }
 
 #[tokio::test]
-async fn an_export_imported_into_an_empty_stack_gives_the_same_site() {
+async fn the_content_alone_gives_an_empty_stack_the_same_posts_people_and_settings() {
     let (old, new) = (Site::with(|options| options.demo = true).await, Site::start().await);
     let (orphaned, folder) = (fill(&old).await, tempfile::tempdir().unwrap());
     let file = folder.path().join("site.jsonl.gz").display().to_string();
-    old.command(&old.operator(), &["export", &file]).await.unwrap();
+    old.command(&old.operator(), &["export", &file, "--content-only"]).await.unwrap();
     new.set_clock(&old.now().await.to_string()).await;
     let mover = new.with_roles("host", &["service", "operator"]);
-    new.command(&mover, &["import", "jsonl", &file, "--with-settings"]).await.unwrap();
+    new.command(&mover, &["import", "jsonl", &file]).await.unwrap();
     new.settle().await;
     new.catch_up().await;
 
@@ -148,7 +148,11 @@ async fn an_export_imported_into_an_empty_stack_gives_the_same_site() {
     before.iter().zip(&after).for_each(|(before, after)| assert_eq!(before, after));
     let lines = async |site: &Site| {
         BTreeSet::from_iter(
-            site.command(&site.operator(), &["export"]).await.unwrap().lines().map(str::to_owned),
+            site.command(&site.operator(), &["export", "--content-only"])
+                .await
+                .unwrap()
+                .lines()
+                .map(str::to_owned),
         )
     };
     let (before, after) = (lines(&old).await, lines(&new).await);

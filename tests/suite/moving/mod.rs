@@ -1,17 +1,20 @@
 //! Moving in and out, with the command as users run it, on files written here.
 
+mod backup;
 mod disqus;
 mod export;
 mod jsonl;
+mod second_import;
 mod stackexchange;
 mod wordpress;
+mod workload;
 
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 
-use crate::support::{Caller, Site, id};
+use crate::support::{Caller, Site, encoded, id};
 
 impl Site {
     async fn import_bytes(
@@ -24,6 +27,11 @@ impl Site {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), content).unwrap();
         self.import_file(source, &folder.path().join(name), flags).await
+    }
+
+    async fn thread_at(&self, url: &str) -> Value {
+        self.catch_up().await;
+        self.anonymous.get(&format!("/v1/threads?url={}", encoded(url))).await.ok()["post"].clone()
     }
 
     async fn holds(&self, text: &str) -> bool {

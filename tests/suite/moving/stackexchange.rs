@@ -105,7 +105,7 @@ async fn a_second_run_writes_nothing_and_points_need_asking_for() {
     let again = site.metered(async {
         let summary =
             import(&site, dump.path(), &["--with-points", "--section", "问答"]).await.unwrap();
-        assert!(summary.contains("posts: 0 created, 2 unchanged"), "{summary}");
+        assert!(summary.contains("posts: 0 created, 1 unchanged, 0 refused, 1 kept"), "{summary}");
     });
     assert_eq!(again.await["write_units"], 0.0);
     assert_eq!(points(&site, "7").await, 0);
@@ -116,13 +116,8 @@ async fn a_broken_file_gets_its_line_and_cause_before_anything_is_stored() {
     let site = Site::start().await;
     let utf16: Vec<u8> =
         format!("\u{feff}{POSTS}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cases: [(Vec<u8>, &str); 7] = [
+    let cases: [(Vec<u8>, &str); 5] = [
         (POSTS.replace("</posts>", "").into(), "cut short"),
-        (
-            POSTS.replace("2030-06-08T13:00:00.000", "yesterday").into(),
-            "Posts.xml line 7: CreationDate",
-        ),
-        (POSTS.replace("Id=\"4\" ", "").into(), "line 5: the row has no Id"),
         (POSTS.replace("an orphan", "a & b").into(), "line 6"),
         (USERS.into(), "expected <posts>"),
         (Vec::new(), "has no <posts>"),
@@ -139,6 +134,21 @@ async fn a_broken_file_gets_its_line_and_cause_before_anything_is_stored() {
         );
     });
     assert_eq!(meter.await["http_requests"], 0);
+}
+
+#[tokio::test]
+async fn an_odd_row_costs_only_itself() {
+    for (posts, cause, stored) in [
+        (
+            POSTS.replace("2030-06-08T13:00:00.000", "yesterday"),
+            "Posts.xml line 7: CreationDate",
+            "posts: 1 created",
+        ),
+        (POSTS.replace("<row Id=\"2\" ", "<row "), "the row has no Id", "posts: 2 created"),
+    ] {
+        let message = import(&Site::start().await, dump_with(posts).path(), &[]).await.unwrap_err();
+        super::assert_says(&message, &[cause, stored]);
+    }
 }
 
 #[tokio::test]

@@ -109,3 +109,212 @@ async fn published_posts_and_pages_come_with_their_comments() {
         .unwrap();
     assert_says(&older, &["posts: 0 created, 4 unchanged", "comments: 0 created, 9 unchanged"]);
 }
+
+fn blog(items: &str) -> String {
+    format!("<rss><channel><link>https://example.com/blog/</link>\n{items}</channel></rss>")
+}
+
+fn bare_item(fields: &[(&str, &str)]) -> String {
+    let fields = fields.iter().map(|(name, value)| format!("<{name}><![CDATA[{value}]]></{name}>"));
+    format!("<item>{}</item>\n", String::from_iter(fields))
+}
+
+#[tokio::test]
+async fn a_post_is_found_by_its_short_links_and_only_staff_post_in_its_section() {
+    let site = Site::start().await;
+    let items = bare_item(&[
+        ("link", "https://example.com/blog/%e8%8c%b6/"),
+        ("guid", "http://old.example/?p=7"),
+        ("wp:post_id", "7"),
+        ("wp:post_type", "page"),
+        ("wp:post_date_gmt", "2020-01-01 09:00:00"),
+    ]);
+    site.import_bytes("wordpress", "a.xml", blog(&items), &[]).await.unwrap();
+    let post = site.thread_at("https://example.com/blog/茶").await;
+    for url in [
+        "https://example.com/blog/?p=7",
+        "https://example.com/blog/index.php?page_id=7",
+        "https://old.example/?p=7",
+    ] {
+        assert_eq!(site.thread_at(url).await, post);
+    }
+}
+
+#[tokio::test]
+async fn members_cannot_post_in_the_section_that_an_import_creates() {
+    let site = Site::start().await;
+    site.import_bytes("wordpress", "a.xml", blog(&item(1, "")), &[]).await.unwrap();
+    let post = json!({ "section": "imported", "text": "t" });
+    site.user("a").post("/v1/posts", post.clone()).await.refused(403, "section_restricted");
+    site.operator().post("/v1/posts", post).await.ok();
+}
+
+#[tokio::test]
+async fn html_reads_as_it_did_at_its_source() {
+    let site = Site::start().await;
+    let link =
+        |url: &str| format!(r#"<a href="{url}" rel="nofollow noopener noreferrer ugc">{url}</a>"#);
+    let cases = [
+        ("https://tea.example/a_b", link("https://tea.example/a_b")),
+        (
+            "见 https://tea.example/~a/b_c?d=1&amp;e_f=2，a_b_",
+            format!("见 {}，a_b_", link("https://tea.example/~a/b_c?d=1&amp;e_f=2")),
+        ),
+        (
+            r"<code>https://tea.example/x\_y</code>",
+            r"<code>https://tea.example/x\_y</code>".to_owned(),
+        ),
+        (
+            "10<sup>3</sup> 10<sup>-2</sup> H<sub>2</sub>O x<sup>n+k</sup> a<sub>i</sub>",
+            "10³ 10⁻² H₂O x^(n+k) a_(i)".to_owned(),
+        ),
+        (
+            "<del>red </del>green，<s>红茶，</s>绿茶 3~5 ~~a~~",
+            "<del>red</del> green，<del>红茶，</del>绿茶 3~5 ~~a~~".to_owned(),
+        ),
+    ];
+    let comments = cases.iter().zip(1..).map(|((html, _), id)| {
+        comment(id, &format!("<wp:comment_content><![CDATA[{html}]]></wp:comment_content>"))
+    });
+    site.import_bytes("wordpress", "a.xml", blog(&item(1, &String::from_iter(comments))), &[])
+        .await
+        .unwrap();
+    let shown =
+        super::tree(&site.anonymous, &site.thread_at("https://example.com/?p=1").await).await;
+    let shown = Vec::from_iter(shown.iter().map(|(_, comment)| comment["html"].as_str().unwrap()));
+    assert_eq!(shown, cases.map(|(_, html)| format!("<p>{html}</p>\n")));
+}
+
+#[tokio::test]
+async fn a_name_in_cdata_has_its_entities_decoded() {
+    let site = Site::start().await;
+    let author = "<wp:author><wp:author_login>editor</wp:author_login><wp:author_display_name><![CDATA[Tea &amp; Co]]></wp:author_display_name></wp:author>";
+    site.import_bytes("wordpress", "a.xml", blog(&(author.to_owned() + &item(1, ""))), &[])
+        .await
+        .unwrap();
+    assert_eq!(site.thread_at("https://example.com/?p=1").await["author"]["name"], "Tea & Co");
+}
+
+#[tokio::test]
+async fn an_odd_item_is_imported_if_it_can_be_and_is_named() {
+    let site = Site::start().await;
+    let odd = [
+        ("wp:post_id", ""),
+        ("link", ""),
+        ("guid", ""),
+        ("title", "Odd"),
+        ("wp:post_name", "odd"),
+        ("wp:post_date_gmt", "2020-02-02 09:00:00"),
+    ];
+    let items = [item(1, ""), bare_item(&odd), bare_item(&[("wp:post_id", "")])].concat();
+    let summary = site.import_bytes("wordpress", "a.xml", blog(&items), &[]).await.unwrap_err();
+    assert_says(
+        &summary,
+        &[
+            "posts: 2 created, 0 unchanged, 1 refused",
+            "no address finds (a.xml line 5)",
+            "refused: a.xml line 6: the item has no post_id",
+        ],
+    );
+    assert_eq!(site.anonymous.all("/v1/feed?sort=new").await[0]["title"], "Odd");
+}
+
+#[tokio::test]
+async fn each_item_gets_the_best_time_that_the_file_has() {
+    let site = Site::start().await;
+    let zeros = ("wp:post_date_gmt", "0000-00-00 00:00:00");
+    let dated = |id: &str, dates: &[(&str, &str)]| {
+        bare_item(&[&[("wp:post_id", id), ("title", id)], dates].concat())
+    };
+    let local = dated(
+        "1",
+        &[
+            zeros,
+            ("wp:post_date", "2020-03-01 08:00:00"),
+            ("pubDate", "Mon, 30 Nov -0001 00:00:00 +0000"),
+        ],
+    );
+    let items = [
+        local.clone(),
+        dated(
+            "2",
+            &[("wp:post_date_gmt", "2020-01-01 00:00:00"), ("wp:post_date", "2020-01-01 08:00:00")],
+        ),
+        dated("3", &[("pubDate", "Sat, 01 Feb 2020 08:00:00 +0800")]),
+        dated("4", &[zeros]),
+        dated("5", &[("wp:post_date_gmt", "2099-01-01 00:00:00")]),
+    ];
+    let summary =
+        site.import_bytes("wordpress", "a.xml", blog(&items.concat()), &[]).await.unwrap();
+    let time = async |name: &str| {
+        let thread = site.anonymous.get(&format!("/v1/threads?external_id={name}")).await.ok();
+        thread["post"]["created_at"].as_str().unwrap()[..13].to_owned()
+    };
+    for (id, wanted) in (1..).zip([
+        "2020-03-01T00",
+        "2020-01-01T00",
+        "2020-02-01T00",
+        "2020-01-01T00",
+        "2030-06-10T12",
+    ]) {
+        assert_eq!(time(&format!("wordpress:post:{id}")).await, wanted, "{id}");
+    }
+    assert_says(
+        &summary,
+        &["altered: 1 items with no date", "altered: 1 items dated in the future"],
+    );
+    let again = site.import_bytes("wordpress", "a.xml", blog(&items.concat()), &[]).await.unwrap();
+    assert_says(&again, &["posts: 0 created, 5 unchanged"]);
+    site.add_section("tea").await;
+    let newest = site.user("a").write_in("tea", "t").await;
+    site.drain().await;
+    assert_eq!(site.anonymous.all("/v1/feed?sort=new").await[0]["id"], newest);
+
+    // With no other item to show the offset, it says that it has guessed, or takes the zone.
+    let guessed =
+        site.import_bytes("wordpress", "a.xml", blog(&local), &["--site", "b"]).await.unwrap();
+    assert_says(&guessed, &["altered: 1 local times that are read as UTC"]);
+    site.import_bytes(
+        "wordpress",
+        "a.xml",
+        blog(&local),
+        &["--site", "c", "--timezone", "Asia/Tokyo"],
+    )
+    .await
+    .unwrap();
+    assert_eq!(time("c:post:1").await, "2020-02-29T23");
+}
+
+#[tokio::test]
+async fn another_encoding_or_a_zip_is_refused_by_name_and_gzip_needs_no_suffix() {
+    let site = Site::start().await;
+    let declared = |title: &[u8]| {
+        let file = format!(
+            r#"<?xml version="1.0" encoding="GBK"?>{}"#,
+            blog(&item(1, "<title>|</title>"))
+        );
+        let (before, after) = file.split_once('|').unwrap();
+        [before.as_bytes(), title, after.as_bytes()].concat()
+    };
+    // The first is 茅台 in GBK, and happens to be valid UTF-8 too.
+    for (content, cause) in [
+        (declared(b"\xC3\xA9\xCC\xA8"), "declares the encoding GBK"),
+        (declared(b"\xB2\xE8"), "declares the encoding GBK"),
+        (b"PK\x03\x04\x14\0\xFF".to_vec(), "zip archive"),
+    ] {
+        assert_says(
+            &site.import_bytes("wordpress", "a.xml", content, &[]).await.unwrap_err(),
+            &[cause],
+        );
+    }
+    for (name, content) in [
+        ("a.xml", declared(b"Tea")),
+        ("a.xml", super::gzipped(&blog(&item(2, "")))),
+        ("a.xml.gz", blog(&item(3, "")).into()),
+    ] {
+        assert_says(
+            &site.import_bytes("wordpress", name, content, &[]).await.unwrap(),
+            &["posts: 1 created"],
+        );
+    }
+}

@@ -229,7 +229,8 @@ async fn sharing_one_post_again_and_again_is_one_award() {
     let site = Site::start().await;
     let (original, sharer) = (site.user("author").write("t").await, site.user("sharer"));
     site.drain().await;
-    let share = async || id(&sharer.post("/v1/posts", json!({ "share_of": original })).await.ok());
+    let quote = json!({ "share_of": original, "text": "look" });
+    let share = async || id(&sharer.post("/v1/posts", quote.clone()).await.ok());
     let mut shares = vec![share().await, share().await];
     site.settle_on(11).await;
     shares.push(share().await);

@@ -173,7 +173,11 @@ impl History {
             (4, _) => {
                 let points = dice.choice([-7, 11]).unwrap();
                 let body = json!({ "user": user, "points": points, "reason": "r" });
-                let adjustment = operator.post("/v1/admin/points/adjustments", body).await.ok();
+                let reply = operator.post("/v1/admin/points/adjustments", body).await;
+                if points < 0 && reply.body["code"] == "insufficient_points" {
+                    return;
+                }
+                let adjustment = reply.ok();
                 model
                     .award(format!("by hand {}", id(&adjustment)), user, "adjustment", today)
                     .count = points;

@@ -69,3 +69,24 @@ async fn leaders_who_were_crowded_out_by_a_wrong_day_come_back_with_its_repair()
     }
     assert_eq!(site.run("recount", "2030-06-11").await["attempt"], 1);
 }
+
+#[tokio::test]
+async fn staff_and_the_hosts_back_end_are_on_no_board() {
+    let site = Site::start().await;
+    for staff in [site.service(), site.operator(), site.user("promoted")] {
+        staff.write("t").await;
+    }
+    site.user("member").get("/v1/me").await.ok();
+    // The host acts for a member, and someone who wrote as a member becomes a moderator.
+    site.with_roles("member", &["service"]).get("/v1/me").await.ok();
+    site.with_roles("promoted", &["moderator"]).get("/v1/me").await.ok();
+    site.settle_on(11).await;
+    for period in ["day", "week", "all_time"] {
+        let board = site.anonymous.all(&format!("/v1/leaderboards/{period}")).await;
+        assert_eq!(
+            Vec::from_iter(board.iter().map(|it| json!([it["rank"], it["user"]["id"]]))),
+            [json!([1, "member"])]
+        );
+    }
+    assert_eq!(site.total("host").await, 6);
+}

@@ -1,6 +1,7 @@
 //! Points, levels, and the runs that settle them.
 
 mod accrual;
+mod deductions;
 mod histories;
 mod leaderboards;
 mod levels;

@@ -99,3 +99,45 @@ async fn a_repair_is_for_a_day_that_has_ended_and_needs_a_reason() {
     }
     site.service().post("/v1/admin/points/repairs", good).await.refused(403, "role_required");
 }
+
+#[tokio::test]
+async fn a_repair_corrects_the_levels_that_are_announced() {
+    let site = Site::start().await;
+    site.set_rule("comment", 2_000, 20_000).await;
+    let (a, post) = (site.user("a"), site.service().write("t").await);
+    site.drain().await;
+    a.comment(&post, None, "t").await;
+    for day in ["2030-06-10", "2030-06-11"] {
+        site.steer("push", day, "stop").await;
+    }
+    site.settle_on(11).await;
+    a.get("/v1/me").await.ok();
+    site.settle_on(12).await;
+    site.repair("2030-06-10", json!({ "comment": { "points": 2, "daily_cap": 20 } }), false).await;
+    site.steer("push", "2030-06-10", "rerun").await;
+    site.drain().await;
+
+    let told = async || {
+        let inbox = a.all("/v1/me/notifications").await;
+        serde_json::Value::from_iter(
+            inbox.iter().map(|it| json!([it["kind"], it["total"], it["level"]])),
+        )
+    };
+    assert_eq!(told().await, json!([["daily_report", 4, 1], ["daily_report", 3, 1]]));
+    let events = site.local("events").await;
+    let pushed = events
+        .iter()
+        .map(|it| &it["detail"])
+        .filter(|it| it["data"]["user"] == "a" && it["data"]["level"].is_number());
+    assert_eq!(
+        Vec::from_iter(pushed.map(|it| json!([it["type"], it["data"]["level"]]))),
+        [json!(["points.daily_report", 1])]
+    );
+
+    // The level that was never reached is news when it is.
+    site.set_rule("listen", 100, 100).await;
+    site.report("a", "listen", 1).await;
+    site.settle_on(13).await;
+    assert_eq!(told().await[0], json!(["level_up", null, 2]));
+    site.verified().await;
+}

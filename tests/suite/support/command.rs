@@ -69,8 +69,6 @@ impl Site {
 
     /// Fails unless all that is derived agrees with the facts.
     pub async fn verified(&self) {
-        // Or the check itself would be a visit, whose point is still on its way.
-        self.operator().get("/v1/me").await.ok();
         self.drain().await;
         self.command(&self.operator(), &["verify", "--pause", "0s"]).await.unwrap();
     }

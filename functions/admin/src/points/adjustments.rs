@@ -25,7 +25,7 @@ use utoipa::{IntoParams, ToSchema};
 #[serde(deny_unknown_fields)]
 pub struct NewAdjustment {
     user: UserId,
-    /// Negative takes points away. No cap or bonus applies.
+    /// Negative takes points away, up to as many as the user has. No cap or bonus applies.
     points: i64,
     reason: String,
     /// The day whose ledger shows it: today if left out, or one of the last 100.

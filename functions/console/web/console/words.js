@@ -78,6 +78,28 @@ function tester() {
   return { view: [input, outcome], reload: outcome.reload };
 }
 
+/**
+ * Pasted lists often have several words on a line. Saved as one entry, those words would pass unnoticed.
+ * @param {string} text @param {string[]} saved The list's entries so far, which are taken as they are.
+ */
+function entriesIn(text, saved) {
+  const known = new Set(saved);
+  const entries = text.split("\n").map((line, index) => {
+    const entry = line.trim();
+    if (known.has(entry)) return entry;
+    const bare = entry.replace(/[,，、|｜;；\s]+$/, "");
+    if (/^#+(\s|$)/.test(bare)) return "";
+    if (!/[,，、|｜;；\t]|^\["/.test(bare)) return bare;
+    throw new Error(
+      t(
+        `Line ${index + 1} seems to hold several entries: ${entry.slice(0, 40)}. Put each on a line of its own.`,
+        `第 ${index + 1} 行似乎有多个词条：${entry.slice(0, 40)}。请每行只写一个。`,
+      ),
+    );
+  });
+  return entries.filter(Boolean);
+}
+
 /** @param {string} existing @param {() => Promise<unknown>} saved */
 async function editor(existing, saved) {
   const list = existing ? await call("GET /v1/admin/wordlists/{name}", { name: existing }) : null;
@@ -91,10 +113,7 @@ async function editor(existing, saved) {
     const isTaken = !list && (await call("GET /v1/admin/wordlists")).items.some((other) => other.name === wanted);
     if (isTaken)
       throw new Error(t("There is a list of that name. Open it to change it.", "已有同名词库，请打开它再修改。"));
-    const words = entries.value
-      .split("\n")
-      .map((word) => word.trim())
-      .filter(Boolean);
+    const words = entriesIn(entries.value, list?.words ?? []);
     const chosen = /** @type {"hold" | "block" | "allow"} */ (action.value);
     const { count } = await call(
       "PUT /v1/admin/wordlists/{name}",

@@ -128,7 +128,8 @@ impl Request {
         are_last: bool,
         cache: Option<&PostCache>,
     ) -> Result<(HashMap<PostId, PostView>, Vec<SectionView>)> {
-        let posts = self.api.views(&self.viewer).feed_posts(ids, cache.map(|it| (it, self.now)));
+        let cache = cache.map(|it| (it, self.now));
+        let posts = self.api.views(&self.viewer).feed_posts(ids, self.scope.section(), cache);
         tokio::try_join!(posts, async {
             if are_last { self.suggestions().await } else { Ok(vec![]) }
         })

@@ -53,7 +53,7 @@ pub struct Leaders {
     page: Page<Leader>,
 }
 
-/// List the 100 users with the most settled points in a day, a week or all time.
+/// List the 100 members with the most settled points in a day, a week or all time. Staff are left out.
 #[utoipa::path(get, path = "/v1/leaderboards/{period}", tag = "points",
     params(("period" = inline(Span), Path), DayQuery, PageQuery),
     responses((status = 200, description = "A page of leaders", body = Leaders)))]

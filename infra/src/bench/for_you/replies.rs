@@ -17,7 +17,7 @@ use teahouse_domain::{
     semantic::KEPT_SIGNALS,
 };
 
-use crate::import::file::{self, MAX_RECORD_BYTES};
+use crate::input::{self, MAX_RECORD_BYTES};
 
 const DELETED: &str = "[deleted]";
 
@@ -61,7 +61,7 @@ fn parse(line: &str) -> Result<(CommentId, Said)> {
 }
 
 fn read_into(comments: &mut Comments, path: &Path) -> Result<()> {
-    let ((name, mut input), mut line) = (file::open(path)?, String::new());
+    let ((name, mut input), mut line) = (input::open(path)?, String::new());
     for number in 1.. {
         line.clear();
         input.set_limit(MAX_RECORD_BYTES);

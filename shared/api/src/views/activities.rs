@@ -74,7 +74,7 @@ impl ActivityContext<'_> {
                 (Some(post.head.id), Some(id), Some(&comment.content.public_body()?.text))
             }
         };
-        (count > 0).then(|| ActivityView {
+        (count > 0 && !shown.is_empty()).then(|| ActivityView {
             actors: shown.into_iter().map(|user| self.profiles.author(user)).collect(),
             count,
             grouped: activity.grouped,

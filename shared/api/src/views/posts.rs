@@ -196,11 +196,14 @@ impl<'a> Views<'a> {
     pub async fn feed_posts(
         self,
         ids: &[PostId],
+        section: Option<&SectionId>,
         cache: Option<(&PostCache, Timestamp)>,
     ) -> Result<HashMap<PostId, PostView>> {
         let source = Source { store: self.store, cache };
         let (cards, cautions) = tokio::try_join!(source.cards(ids), self.cautions())?;
-        let (posts, truncated) = unpack(cards);
+        let (mut posts, truncated) = unpack(cards);
+        // A hot list or a pin can name an article that has since moved to another section.
+        posts.retain(|post| section.is_none() || post.head.section.as_ref() == section);
         let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
         let shared = originals_of(&heads);
         let (context, originals) = tokio::try_join!(

@@ -1,5 +1,6 @@
 //! The life cycle that posts, comments and display names share.
 
+mod imported;
 mod moderated;
 
 use jiff::Timestamp;
@@ -60,6 +61,9 @@ pub struct Content<B> {
     /// Until when a deletion can be undone. The text waits in a row of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     restorable_until: Option<Timestamp>,
+    /// The latest revision that an import wrote. A post's or a comment's first goes without saying.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported: Option<u32>,
 }
 
 /// Nothing, and there never was.
@@ -76,6 +80,7 @@ impl<B> Default for Content<B> {
             needs_person: false,
             by_staff: false,
             restorable_until: None,
+            imported: None,
         }
     }
 }
@@ -183,6 +188,8 @@ impl<B: PartialEq> Content<B> {
 
     fn close_review(&mut self) {
         self.reported = self.standing().open_reports().map(Box::new);
+        // What was imported hidden has no review: the people at its source hid it.
+        self.needs_person |= self.review.is_none() && self.stage().is_some();
         self.needs_person |= self.review.take().is_some_and(|review| match review.stage {
             Stage::Held => review.reported_as().is_some(),
             Stage::Rejected | Stage::Appealed => review.decision.is_some(),

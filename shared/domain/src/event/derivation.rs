@@ -75,9 +75,9 @@ fn transition<B: PartialEq>(
 
 impl Announced for Post {
     fn change(old: Option<Self>, new: Self) -> Option<Change> {
-        // An article's author has been erased.
+        // An article has moved to another section, or its author has been erased.
         if new.content.is_published()
-            && old.as_ref().is_some_and(|it| it.head.author != new.head.author)
+            && old.as_ref().is_some_and(|it| it.content.is_published() && it.head != new.head)
         {
             return Some(Change::PostEdited(new.head));
         }

@@ -6,12 +6,14 @@ use super::{
 };
 use crate::{
     account::Account,
+    article,
     comment::{Comment, CommentBody},
     content::Status,
     ids::{ExternalId, Target, UserId},
     like::Like,
     post::{Custom, Post, PostBody},
     section::Section,
+    text,
     tie::Tie,
 };
 
@@ -59,9 +61,10 @@ impl Account {
         let (avatar_url, ban) = (self.avatar_url.clone(), self.ban.clone());
         ImportRecord::User(ImportedUser {
             id: self.id.clone(),
-            name: name.cloned(),
+            name: name.filter(|name| !text::is_blank(name)).cloned(),
             avatar_url,
             ban,
+            is_staff: self.is_staff,
         })
     }
 }
@@ -86,13 +89,15 @@ impl Post {
                 .as_ref()
                 .map(|original| ExternalId::from(Target::Post(original.id))),
             url: self.url.clone(),
+            other_urls: Vec::new(),
+            other_ids: Vec::new(),
             status: Some(status),
             created_at: head.created_at,
             locked: thread.locked,
             slow_mode_seconds: thread.slow_mode_seconds,
             pinned: thread.pinned.clone(),
             review: thread.review,
-            article: self.url.is_none() && self.is_article(),
+            article: self.request == article::request() || self.is_emptied_article(),
             by_staff: self.content.by_staff,
             keeps_thread: self.is_emptied_article(),
         })

@@ -1,5 +1,6 @@
 //! What an importer sends to `POST /v1/import`, and what it gets back.
 
+mod checks;
 mod export;
 mod records;
 
@@ -9,6 +10,7 @@ use utoipa::ToSchema;
 pub use self::records::*;
 
 pub const MAX_BATCH_RECORDS: usize = 100;
+pub const MAX_OTHER_NAMES: usize = 50;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,15 +28,45 @@ pub struct ImportBatch {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ImportReport {
     /// One for each record, in order.
-    pub outcomes: Vec<ImportOutcome>,
+    pub outcomes: Vec<RecordReport>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct RecordReport {
+    #[serde(flatten)]
+    pub outcome: ImportOutcome,
+    /// How what was stored differs from the record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub altered: Vec<Alteration>,
+}
+
+impl From<ImportOutcome> for RecordReport {
+    fn from(outcome: ImportOutcome) -> Self {
+        Self { outcome, altered: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Alteration {
+    /// Its time was in the future, and is now that of the import.
+    FutureTime,
+    /// Its URL stays with another thread.
+    UrlTaken,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
 pub enum ImportOutcome {
     Created,
-    /// It was imported before, and has been left as it now is.
+    /// It was imported before, and there is nothing to change.
     Unchanged,
+    /// It was imported before, and has changed at its source since.
+    Updated,
+    /// It differs from the record because it has changed here, and is left as it is.
+    Kept,
+    /// The post's page has a thread already, which takes its comments and its names.
+    Merged,
     /// Nothing was stored for this record.
     Refused {
         code: String,

@@ -7,22 +7,17 @@ use utoipa::ToSchema;
 
 use crate::{
     Invalid,
-    article::ArticleName,
     attachment::Attachment,
-    comment::CommentBody,
     content::Status,
     ids::{CircleId, CommentId, ExternalId, Fingerprint, PostId, SectionId, Target, UserId},
     moderation::{Ban, Policy, SectionPolicy},
-    notification::check_mentions,
     post::{Custom, PostBody},
-    ranking::{Cadence, MAX_PINS},
+    ranking::Cadence,
     section::{Section, WhoMayPost},
-    text,
     thread::ThreadSettings,
-    tie::Bond,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ImportRecord {
     Section(ImportedSection),
@@ -64,6 +59,9 @@ pub struct ImportedUser {
     pub avatar_url: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub ban: Option<Ban>,
+    /// Keeps the user off the leaderboards until their first visit, whose token then decides.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_staff: bool,
 }
 
 /// Another name under which an article's thread is found.
@@ -100,6 +98,12 @@ pub struct ImportedPost {
     pub share_of: Option<ExternalId>,
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// Up to 50 further addresses at which its thread is found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_urls: Vec<String>,
+    /// Up to 50 further external IDs by which its thread is found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_ids: Vec<ExternalId>,
     /// `published` if absent.
     pub status: Option<Status>,
     #[schema(value_type = String, format = DateTime)]
@@ -177,7 +181,7 @@ pub struct ImportedTie {
     pub block: bool,
 }
 
-/// The points that a user begins with.
+/// The points that a user has at the source. They are added to any that are earned here.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ImportedBalance {
@@ -222,7 +226,7 @@ impl ImportedSection {
 
 impl ImportedUser {
     pub fn named(id: UserId, name: Option<String>) -> Self {
-        Self { id, name, avatar_url: None, ban: None }
+        Self { id, name, avatar_url: None, ban: None, is_staff: false }
     }
 }
 
@@ -243,6 +247,8 @@ impl ImportedPost {
             mentions,
             share_of,
             url,
+            other_urls: Vec::new(),
+            other_ids: Vec::new(),
             status,
             created_at,
             locked,
@@ -304,60 +310,5 @@ impl ImportedComment {
 impl From<ImportedPost> for ImportRecord {
     fn from(post: ImportedPost) -> Self {
         Self::Post(post.into())
-    }
-}
-
-impl ImportRecord {
-    /// Whose doing it is, and when. What has no time of its own is as old as can be.
-    pub fn owners(&self) -> (Vec<&UserId>, Timestamp) {
-        match self {
-            Self::Section(_) | Self::Alias(_) => (Vec::new(), Timestamp::UNIX_EPOCH),
-            Self::User(it) => (vec![&it.id], Timestamp::UNIX_EPOCH),
-            Self::Post(it) => (vec![&it.author], it.created_at),
-            Self::Comment(it) => (vec![&it.author], it.created_at),
-            Self::Like(it) => (vec![&it.user], it.created_at),
-            Self::Follow(it) => (vec![&it.follower, &it.followed], it.created_at),
-            Self::Tie(it) => (vec![&it.user], Timestamp::UNIX_EPOCH),
-            Self::Balance(it) => (vec![&it.user], Timestamp::UNIX_EPOCH),
-        }
-    }
-
-    /// All that can be judged without the site.
-    pub fn check(&self) -> Result<(), Invalid> {
-        let (owners, created_at) = self.owners();
-        if created_at < Timestamp::UNIX_EPOCH {
-            return Err(Invalid::new("invalid_time", "created_at: must not be before 1970"));
-        }
-        if owners.into_iter().any(UserId::is_probe) {
-            return Err(Invalid::new("invalid_id", "user: is a reserved ID"));
-        }
-        match self {
-            Self::Section(it) if it.pinned.len() > MAX_PINS => {
-                Err(Invalid::new("invalid_pins", format!("pinned: the limit is {MAX_PINS}")))
-            }
-            Self::Section(it) => it.clone().section().check(),
-            Self::User(it) => {
-                it.name.iter().try_for_each(|name| text::NAME.require("name", name))?;
-                it.ban.iter().try_for_each(|ban| text::NOTE.require("ban.reason", &ban.reason))?;
-                it.avatar_url.iter().try_for_each(|url| text::check_web_url("avatar_url", url))
-            }
-            Self::Alias(it) if !it.hash.is_well_formed() => {
-                Err(Invalid::new("invalid_field", "hash: must be as an export gives it"))
-            }
-            Self::Post(it) => {
-                it.post_id()?;
-                it.url.as_deref().map(ArticleName::url).transpose()?;
-                it.thread().check()?;
-                check_mentions(Some(it.mentions.clone()))?;
-                it.body()?.check_limits()
-            }
-            Self::Comment(it) => {
-                check_mentions(Some(it.mentions.clone()))?;
-                CommentBody { text: it.text.clone() }.check_limits()
-            }
-            Self::Follow(it) => Bond::Follow.check(&it.follower, &it.followed),
-            Self::Tie(it) => Bond::Block.check(&it.user, &it.other),
-            Self::Alias(_) | Self::Like(_) | Self::Balance(_) => Ok(()),
-        }
     }
 }

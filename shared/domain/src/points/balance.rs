@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Line, PointsDay, Rulebook, sum};
+use super::{Action, Line, PointsDay, Rulebook, sum};
 use crate::{levels::Levels, packed, time::Day};
 
 /// What a day added to the balance.
@@ -30,6 +30,25 @@ pub struct Report {
     pub opening_total: i64,
     pub level: usize,
     pub level_up: bool,
+}
+
+/// What a user hears of a day when it is first settled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Telling {
+    Report,
+    /// A level that the day brings is told in the user's next report.
+    Later,
+    /// The day is imported history, and a level that it brings is no news.
+    Never,
+}
+
+impl Report {
+    /// For a day that is now worth `points`. A rise that it has newly brought is left to the next report.
+    fn restated(self, points: i64, levels: &Levels) -> Self {
+        let level = levels.level_for(self.opening_total + points);
+        let still_rises = level >= self.level || level > levels.level_for(self.opening_total);
+        Self { level, level_up: self.level_up && still_rises, ..self }
+    }
 }
 
 impl Statement {
@@ -105,7 +124,7 @@ impl Balance {
         row: &PointsDay,
         revised: &[PointsDay],
         terms: &Terms,
-        is_reported: bool,
+        telling: Telling,
     ) -> Option<Self> {
         let stated = row.statement.as_ref();
         let bonus_percent =
@@ -118,23 +137,30 @@ impl Balance {
         let (points, revision) = (self.points + change, self.revision + 1);
         let level = terms.levels.level_for(points);
         let first_report =
-            (stated.is_none() && is_reported && !lines.is_empty()).then_some(Report {
-                opening_total: self.points,
-                level,
-                level_up: level > self.reported_level,
-            });
+            (stated.is_none() && telling == Telling::Report && !lines.is_empty()).then_some(
+                Report { opening_total: self.points, level, level_up: level > self.reported_level },
+            );
         for old in stated.iter().flat_map(|stated| &stated.lines) {
             if lines.iter().all(|line| line.action != old.action) {
                 lines.push(Line { action: old.action.clone(), count: 0, points: 0 });
             }
         }
-        let report = first_report.or(stated.and_then(|stated| stated.report));
+        let old_report = stated.and_then(|stated| stated.report);
+        let report = first_report.or(old_report.map(|it| it.restated(sum(&lines), &terms.levels)));
+        let reported_level = match (first_report, report) {
+            (Some(first), _) => first.level,
+            _ if telling == Telling::Never => level,
+            (None, Some(report)) if report.level_up => {
+                self.reported_level.max(report.level).min(level)
+            }
+            _ => self.reported_level.min(level),
+        };
         let week = self.points_in_week_of(row.day).map(|sum| (row.day.monday(), sum + change));
         Some(Self {
             points,
             revision,
             level,
-            reported_level: first_report.map_or(self.reported_level, |report| report.level),
+            reported_level,
             week: week.or(self.week),
             journal: Some(Journal {
                 day: row.day,
@@ -143,5 +169,57 @@ impl Balance {
                 new_level: (level != self.level).then_some(level),
             }),
         })
+    }
+
+    /// What a repair leaves wrong in the reports of `days`, which are the repaired day and all
+    /// later ones, oldest first. Each balance follows the one before, and its journal corrects one
+    /// report. The last journal must have been posted.
+    pub fn corrected_reports<'a>(
+        &self,
+        days: &'a [PointsDay],
+        levels: &Levels,
+    ) -> Vec<(Self, &'a PointsDay)> {
+        let stated = days.iter().filter_map(|row| Some((row, row.statement.as_ref()?)));
+        let mut total = self.points - stated.clone().map(|(_, it)| it.points()).sum::<i64>();
+        let (mut told_level, mut corrections) = (None, Vec::new());
+        for (row, statement) in stated {
+            let opening_total = total;
+            total += statement.points();
+            let Some(old) = statement.report else { continue };
+            let level = levels.level_for(total);
+            let level_up = match told_level.replace(level) {
+                Some(told) => level > told,
+                None => {
+                    level > levels.level_for(opening_total) || (old.level_up && level == old.level)
+                }
+            };
+            let report = Report { opening_total, level, level_up };
+            if report != old {
+                corrections.push((row, Statement { report: Some(report), ..statement.clone() }));
+            }
+        }
+        let reported_level = told_level.unwrap_or(self.reported_level);
+        let next = |((row, statement), revision): ((&'a PointsDay, Statement), u64)| {
+            let statement = Statement { revision, ..statement };
+            let journal =
+                Some(Journal { day: row.day, row: row.created, statement, new_level: None });
+            (Self { revision, reported_level, journal, ..self.clone() }, row)
+        };
+        corrections.into_iter().zip(self.revision + 1..).map(next).collect()
+    }
+
+    /// The total once the adjustments in `days` are settled. An addition after `day` does not count yet.
+    pub fn total_after_adjustments(&self, days: &[PointsDay], day: Day) -> i64 {
+        let unsettled = days.iter().map(|row| {
+            let journal =
+                self.journal.as_ref().filter(|it| it.day == row.day && it.awaits_posting_on(row));
+            let statement = journal.map(|it| &it.statement).or(row.statement.as_ref());
+            let lines = statement.into_iter().flat_map(Statement::entries);
+            let settled: i64 =
+                lines.filter(|it| it.action == Action::ADJUSTMENT).map(|it| it.points).sum();
+            let change = row.adjusted_points() - settled;
+            if row.day > day { change.min(0) } else { change }
+        });
+        self.points + unsettled.sum::<i64>()
     }
 }

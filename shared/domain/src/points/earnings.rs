@@ -71,6 +71,10 @@ impl PointsDay {
         self.counts.keys().map(|(_, booked_on)| *booked_on).filter(move |it| *it > day)
     }
 
+    pub fn adjusted_points(&self) -> i64 {
+        self.counts.get(&(Action::ADJUSTED_POINTS, self.day)).copied().unwrap_or(0)
+    }
+
     /// 0 until the day is settled.
     pub fn bonus_percent(&self) -> u32 {
         self.statement.as_ref().map_or(0, |statement| statement.bonus_percent)

@@ -36,6 +36,13 @@ pub struct GrantHead {
     pub occurred_at: Timestamp,
 }
 
+/// A user's adjustments that may not have been counted yet. Every adjustment is stored together
+/// with a new version of this, so that two deductions cannot both take the same points.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecentAdjustments {
+    pub uncounted: Vec<GrantHead>,
+}
+
 impl GrantHead {
     pub fn is_adjustment(&self) -> bool {
         self.action == Action::ADJUSTMENT

@@ -83,6 +83,11 @@ impl Leaderboard {
         self.standings.iter().take(SHOWN).filter(|standing| standing.points > 0)
     }
 
+    /// Includes those who are kept in reserve.
+    pub fn members(&self) -> impl Iterator<Item = &UserId> {
+        self.standings.iter().map(|standing| &standing.user)
+    }
+
     pub fn offer(&mut self, offers: &[Standing]) {
         let mut latest = HashMap::<&UserId, &Standing>::new();
         for standing in self.standings.iter().chain(offers) {

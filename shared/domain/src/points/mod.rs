@@ -18,9 +18,9 @@ use utoipa::ToSchema;
 
 pub use self::{
     award::{Award, Condition},
-    balance::{Balance, Journal, Report, Statement, Terms},
+    balance::{Balance, Journal, Report, Statement, Telling, Terms},
     earnings::{PointsDay, Worth},
-    grant::{Grant, GrantHead},
+    grant::{Grant, GrantHead, RecentAdjustments},
     leaderboard::{Leaderboard, Period, Standing},
     notice::{DailyReport, LevelUp, Notice, PushSettings},
     outcome::{Differences, Outcome},

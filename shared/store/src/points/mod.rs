@@ -1,5 +1,6 @@
 //! Points: their rules, the users' rows and balances, and the runs that settle them.
 
+mod adjustments;
 pub(crate) mod balances;
 pub(crate) mod days;
 mod earners;
@@ -14,6 +15,7 @@ use teahouse_domain::{
 };
 
 pub use self::{
+    adjustments::Adjusted,
     balances::Books,
     days::Moment,
     earners::{Due, EarnerPage},

@@ -14,7 +14,7 @@ use super::{Evidence, Examiner, Figure, Flaw};
 use crate::{
     CircleCounts, CommentCounts, PostCounts, Read, Record, Result, Row, UserCounts,
     counts::{COUNTED, Cell},
-    item::{Item, number_at},
+    item::{Item, number_at, string_at},
     keys::{self, LIST_PK, SECTION_PK},
     points::days::{DAY_ROW, counts_in},
     tally::{marker_in, marker_row},
@@ -42,9 +42,11 @@ fn counters_in(row: &Row) -> Option<Vec<Counter>> {
 
 fn is_listed_rightly(claim: &Claim, row: &Item) -> Result<bool> {
     Ok(match &claim.subject {
-        Subject::Post(post) => [LIST_PK, SECTION_PK]
-            .iter()
-            .all(|it| row.contains_key(*it) == (claim.active && post.section.is_some())),
+        Subject::Post(post) => {
+            let list = post.section.as_ref().filter(|_| claim.active).map(keys::section_posts);
+            row.contains_key(LIST_PK) == list.is_some()
+                && string_at(row, SECTION_PK) == list.as_ref().map(|list| list.pk.as_str())
+        }
         Subject::Comment(_) => tombstones::judge(row)?.0,
         Subject::Like(_) | Subject::Follow(_) | Subject::Grant(_) => true,
     })

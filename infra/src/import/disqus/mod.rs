@@ -1,16 +1,18 @@
 //! A Disqus export: a thread is a post, and what Disqus calls a post is a comment.
 
+mod threads;
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use teahouse_domain::{
-    article::ArticleName,
     content::Status,
     ids::{ExternalId, UserId},
-    import::{ExternalTarget, ImportRecord, ImportedAlias, ImportedComment, ImportedPost},
+    import::{ExternalTarget, ImportedComment, ImportedPost},
 };
 
+use self::threads::{Destination, Threads};
 use super::{
     article::Article,
     site::{Person, Site},
@@ -19,9 +21,23 @@ use super::{
 };
 
 pub fn read(path: &Path, site: &Site, spool: &mut Spool) -> Result<()> {
-    Elements::open(path, "disqus", &[(1, "thread")])?
-        .try_for_each(|it| thread(&it?, site, spool))?;
-    Elements::open(path, "disqus", &[(1, "post")])?.try_for_each(|it| comment(&it?, site, spool))
+    let threads = Threads::new()?;
+    for element in Elements::open(path, "disqus", &[(1, "thread"), (1, "post")])? {
+        let element = element?;
+        if element.name == "thread" {
+            let reading =
+                thread(&element, site, spool).and_then(|post| threads.add(&element.place, &post));
+            spool.summary.refuse_failed("posts", reading);
+        } else if let Ok(Some(thread)) = linked(&element, "thread", "thread", site) {
+            threads.count_comment(&thread, element.known_time("createdAt"))?;
+        }
+    }
+    threads.merge_into(spool)?;
+    for element in Elements::open(path, "disqus", &[(1, "post")])? {
+        let reading = comment(&element?, site, &threads, spool);
+        spool.summary.refuse_failed("comments", reading);
+    }
+    Ok(())
 }
 
 /// From `dsq:id`. The child `<id>` is the site's own name for a thread.
@@ -45,53 +61,54 @@ fn author(element: &Element, item: &ExternalId, site: &Site, spool: &mut Spool) 
     site.author(&person.unwrap_or_default(), item, spool)
 }
 
-fn thread(thread: &Element, site: &Site, spool: &mut Spool) -> Result<()> {
+/// The name of the thread or the parent that a comment refers to.
+fn linked(comment: &Element, child: &str, kind: &str, site: &Site) -> Result<Option<ExternalId>> {
+    let link = comment.child(child).filter(|it| it.attribute("id").is_some());
+    link.map(|it| name_of(it, kind, site)).transpose()
+}
+
+/// An unknown time is the start of 1970 for now.
+fn thread(thread: &Element, site: &Site, spool: &mut Spool) -> Result<ImportedPost> {
     let name = name_of(thread, "thread", site)?;
-    let created_at = thread.optional("createdAt")?.map_or(Timestamp::UNIX_EPOCH, |Time(time)| time);
+    let created_at = thread.known_time("createdAt").unwrap_or(Timestamp::UNIX_EPOCH);
+    let is_deleted = flag(thread, "isDeleted") == Some(true);
     let post = ImportedPost {
-        status: (flag(thread, "isDeleted") == Some(true)).then_some(Status::Deleted),
+        status: is_deleted.then_some(Status::Deleted),
         locked: flag(thread, "isClosed") == Some(true),
+        other_ids: Vec::from_iter(thread.text_of("id").and_then(|id| id.parse().ok())),
         ..ImportedPost::new(Some(name.clone()), author(thread, &name, site, spool)?, created_at)
     };
-    if let Some(identifier) = thread.text_of("id").and_then(|id| id.parse().ok())
-        && post.status.is_none()
-    {
-        let ArticleName(hash) = ArticleName::external(&identifier);
-        spool
-            .add_unless_known(ImportRecord::Alias(ImportedAlias { hash, post: post.post_id()? }))?;
-    }
     let article = Article {
         title: thread.text_of("title"),
         html: thread.text_of("message"),
         url: thread.text_of("link"),
     };
-    spool.add_article(&thread.place, &article, post)
+    spool.article(&thread.place, &article, post)
 }
 
-fn comment(comment: &Element, site: &Site, spool: &mut Spool) -> Result<()> {
-    let (name, Time(created_at)) =
-        (name_of(comment, "comment", site)?, comment.required("createdAt")?);
-    let linked = |child: &str, kind| {
-        comment
-            .child(child)
-            .filter(|it| it.attribute("id").is_some())
-            .map(|it| name_of(it, kind, site))
-            .transpose()
-    };
-    let thread = match linked("thread", "thread")? {
-        Some(thread) if spool.has(ExternalTarget::Post(thread.clone()).id())? => thread,
-        _ => {
-            spool.summary.skip("comments whose thread is not in the file");
-            return Ok(());
-        }
+fn comment(comment: &Element, site: &Site, threads: &Threads, spool: &mut Spool) -> Result<()> {
+    let name = name_of(comment, "comment", site)?;
+    let Time(created_at) = comment.required("createdAt")?;
+    let destination =
+        linked(comment, "thread", "thread", site)?.map(|it| threads.destination_of(&it));
+    let Some(Destination { thread, is_from_deleted }) = destination.transpose()?.flatten() else {
+        spool.summary.skip("comments whose thread is not in the file");
+        return Ok(());
     };
     let status = match ["isDeleted", "isSpam", "isApproved"].map(|name| flag(comment, name)) {
         [Some(true), ..] => Status::Deleted,
         [_, Some(true), _] => Status::Rejected,
         [.., Some(false)] => Status::Held,
+        _ if is_from_deleted => {
+            spool.summary.alter(
+                "comments of a deleted duplicate thread, which are held for review",
+                &comment.place,
+            );
+            Status::Held
+        }
         _ => Status::Published,
     };
-    let on = linked("parent", "comment")?
+    let on = linked(comment, "parent", "comment", site)?
         .map_or(ExternalTarget::Post(thread.clone()), ExternalTarget::Comment);
     let (author, html) = match status {
         Status::Deleted => (UserId::nobody(), ""),

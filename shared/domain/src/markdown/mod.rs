@@ -1,10 +1,15 @@
 //! Markdown to sanitised HTML.
 
+mod bare_urls;
+mod parse;
+
 use std::{fmt, sync::LazyLock};
 
-use comrak::{Arena, Node, Options, arena_tree::NodeEdge, nodes::NodeValue};
+use comrak::{Arena, Node, arena_tree::NodeEdge, nodes::NodeValue};
 
-use crate::{Invalid, attachment::AttachmentSettings};
+pub use self::bare_urls::unescape_bare_urls;
+use self::parse::{options, parse};
+use crate::{Invalid, attachment::AttachmentSettings, text};
 
 /// The sanitiser's time grows with the square of the depth.
 pub const MAX_NESTING: usize = 64;
@@ -17,21 +22,10 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     builder
 });
 
-fn options() -> Options<'static> {
-    let mut options = Options::default();
-    options.extension.autolink = true;
-    options.extension.cjk_friendly_emphasis = true;
-    options.extension.strikethrough = true;
-    options.extension.table = true;
-    // Tags that a user types are shown as typed, not dropped.
-    options.render.escape = true;
-    options
-}
-
 /// Renders text that passed [`check`]. An image from a host that is not allowed becomes a link.
 pub fn render(text: &str, hosts: &AttachmentSettings) -> String {
     let (arena, options) = (Arena::new(), options());
-    let document = comrak::parse_document(&arena, text, &options);
+    let document = parse(&arena, text);
     link_images(&arena, document, hosts);
     let mut html = String::new();
     // Writing to a string cannot fail.
@@ -62,7 +56,7 @@ fn link_images<'a>(arena: &'a Arena<'a>, document: Node<'a>, hosts: &AttachmentS
 /// The addresses of the text's images.
 pub fn images(text: &str) -> Vec<String> {
     let arena = Arena::new();
-    let nodes = comrak::parse_document(&arena, text, &options()).descendants();
+    let nodes = parse(&arena, text).descendants();
     let url = |node: Node<'_>| match &node.data().value {
         NodeValue::Image(image) => Some(image.url.clone()),
         _ => None,
@@ -73,7 +67,7 @@ pub fn images(text: &str) -> Vec<String> {
 /// How many links and images the text shows, bare URLs included.
 pub fn links(text: &str) -> usize {
     let arena = Arena::new();
-    let nodes = comrak::parse_document(&arena, text, &options()).descendants();
+    let nodes = parse(&arena, text).descendants();
     nodes
         .filter(|node| matches!(node.data().value, NodeValue::Link(_) | NodeValue::Image(_)))
         .count()
@@ -82,7 +76,7 @@ pub fn links(text: &str) -> usize {
 /// The words that a reader sees, without markup and addresses.
 pub fn shown(text: &str) -> String {
     let (arena, mut shown) = (Arena::new(), String::new());
-    for node in comrak::parse_document(&arena, text, &options()).descendants() {
+    for node in parse(&arena, text).descendants() {
         match &node.data().value {
             NodeValue::Text(text) => shown += text,
             NodeValue::Code(code) => shown += &code.literal,
@@ -94,11 +88,25 @@ pub fn shown(text: &str) -> String {
     shown
 }
 
+/// Whether a reader would see nothing, even once entities such as `&nbsp;` are decoded.
+pub fn is_blank(text: &str) -> bool {
+    let shows_nothing = |node: Node<'_>| match &node.data().value {
+        NodeValue::Text(text) => text::is_blank(text),
+        NodeValue::Document
+        | NodeValue::Paragraph
+        | NodeValue::SoftBreak
+        | NodeValue::LineBreak => true,
+        _ => false,
+    };
+    text::is_blank(text)
+        || (text.contains('&') && parse(&Arena::new(), text).descendants().all(shows_nothing))
+}
+
 /// Refuses text that would be costly to render, which happens on every read.
 pub fn check(field: &str, text: &str) -> Result<(), Invalid> {
     let refuse = |cause: String| Invalid::new("markdown_too_complex", format!("{field}: {cause}"));
     let (arena, options) = (Arena::new(), options());
-    let document = comrak::parse_document(&arena, text, &options);
+    let document = parse(&arena, text);
     let mut depth = 0;
     for edge in document.traverse() {
         match edge {
