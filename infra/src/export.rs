@@ -56,25 +56,30 @@ async fn write(client: &Client, content_only: bool, to: impl Write) -> Result<()
         progress.inc(1);
         Ok(writeln!(to, "{record}")?)
     };
+    let is_operator = client.is_operator().await?;
+    // First, because the other requests are a visit, which the backup would catch half counted.
+    let manifest = match is_operator && !content_only {
+        true => Some(write_backup(client, &mut put).await?),
+        false => None,
+    };
     client.each(&["v1", "export"], &mut put).await?;
-    if !client.is_operator().await? {
-        let warning = "Settings are left out, and this is no backup: the token lacks `operator`.";
-        progress.suspend(|| eprintln!("{warning}"));
-    } else {
+    if is_operator {
         for setting in Setting::all(client).await? {
             put(json!({ "type": "setting", "name": setting.name, "value": setting.value }))?;
         }
-        if !content_only {
-            write_backup(client, put).await?;
-        }
+    } else {
+        let warning = "Settings are left out, and this is no backup: the token lacks `operator`.";
+        progress.suspend(|| eprintln!("{warning}"));
     }
+    manifest.into_iter().try_for_each(put)?;
     progress.finish_and_clear();
     eprintln!("Exported {} records.", progress.position());
     Ok(to.flush()?)
 }
 
-/// The `backup` record goes last, with a count, so that a file which is cut short is known by it.
-async fn write_backup(client: &Client, mut put: impl FnMut(Value) -> Result<()>) -> Result<()> {
+/// Returns the `backup` record. It has a count and goes last, so that a file which is cut short is
+/// known by it.
+async fn write_backup(client: &Client, mut put: impl FnMut(Value) -> Result<()>) -> Result<Value> {
     let (mut id, mut records) = (None, 0_u64);
     let take = |record: BackupRecord| {
         if let BackupRecord::Backup(backup) = record {
@@ -86,5 +91,5 @@ async fn write_backup(client: &Client, mut put: impl FnMut(Value) -> Result<()>)
     };
     client.each(&["v1", "admin", "backup"], take).await?;
     let BackupId { site, taken_at } = id.context("the server did not name the backup")?;
-    put(json!({ "type": "backup", "site": site, "taken_at": taken_at, "records": records }))
+    Ok(json!({ "type": "backup", "site": site, "taken_at": taken_at, "records": records }))
 }

@@ -47,10 +47,12 @@ pub fn open(path: &Path) -> Result<(String, Input)> {
 
 /// Files that were joined have a byte order mark at the start of each part.
 fn without_byte_order_marks(bytes: &[u8]) -> Result<String> {
-    // Without a byte order mark, UTF-16 can pass for UTF-8 with NULs.
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text =
-        text.context("it is not UTF-8; save it as UTF-8 in Notepad, or as CSV UTF-8 in Excel")?;
+    let advice = "save it as UTF-8 in Notepad, or as CSV UTF-8 in Excel";
+    let text = str::from_utf8(bytes).ok().with_context(|| format!("it is not UTF-8; {advice}"))?;
+    ensure!(
+        !text.contains('\0'),
+        "it has NUL characters, as UTF-16 does, and is not UTF-8 text; {advice}"
+    );
     Ok(text.split_inclusive('\n').map(|line| line.trim_start_matches('\u{FEFF}')).collect())
 }
 

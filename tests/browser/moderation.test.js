@@ -47,7 +47,10 @@ test("a list is saved, tried and applied to recent comments", async (t) => {
   await comment("puer", "买 *茶叶* 找我");
   const page = await site.signIn(t, moderator, "words");
   await page.getByLabel("Name").fill("gambling");
-  await page.getByLabel("Entries").fill("茶葉\n\n  tout ");
+  await page.getByLabel("Entries").fill("tout\ncasino，赌博");
+  await press(page, "Save");
+  await sees(page, "Line 2 seems to hold several entries");
+  await page.getByLabel("Entries").fill("# Trade\n茶葉，\n\n  tout ");
   await press(page, "Save");
   await sees(page, "There is a list of that name.");
   await page.getByLabel("Name").fill("trade");

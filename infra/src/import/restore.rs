@@ -101,7 +101,9 @@ impl Backup {
         }
         send(client, id, Vec::new(), true).await?;
         progress.finish_and_clear();
-        output::print(format!("{self} is restored.\n"))?;
+        output::print(format!(
+            "{self} is restored. Its settings and sections have replaced this stack's.\n"
+        ))?;
         // The site may have been in use while the backup was taken.
         verify::repair(client.clone())
             .await

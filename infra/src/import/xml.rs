@@ -46,6 +46,8 @@ impl Elements {
         let (file, input) = input::open(path)?;
         let mut reader = Reader::from_reader(input);
         reader.config_mut().expand_empty_elements = true;
+        // Plugins write titles such as `Tea & Co` without escaping them.
+        reader.config_mut().allow_dangling_amp = true;
         Ok(Self {
             file,
             root,

@@ -41,7 +41,7 @@ impl Columns {
     /// Each row's text and label.
     pub fn read(&self, path: &Path) -> Result<Vec<(String, u8)>> {
         let content = read_text(path)?.replace("\r\n", "\n");
-        let examples = self.layout_of(&content).and_then(|layout| layout.examples(&content));
+        let examples = self.layout_of(&content).and_then(|layout| layout.examples(&content, path));
         examples.with_context(|| format!("cannot read {}", path.display()))
     }
 
@@ -66,7 +66,7 @@ impl Columns {
 }
 
 impl Layout<'_> {
-    fn examples(&self, content: &str) -> Result<Vec<(String, u8)>> {
+    fn examples(&self, content: &str, path: &Path) -> Result<Vec<(String, u8)>> {
         let mut rows = rows(content, self.delimiter).collect::<csv::Result<Vec<_>>>()?;
         rows.retain(|row| start_of(row) > start_of(&self.heading));
         let ends = rows.iter().skip(1).map(start_of).chain([content.len()]);
@@ -77,22 +77,43 @@ impl Layout<'_> {
                 continue;
             }
             let typed = content.get(start_of(row)..end).unwrap_or_default();
-            let example = self.example(row, typed.trim_matches(['\r', '\n']));
             // A row's position is that of the empty lines above it.
             let line = row.position().map_or(0, csv::Position::line);
             let line =
                 typed.bytes().take_while(|byte| *byte == b'\n').fold(line, |line, _| line + 1);
-            examples.push(example.with_context(|| format!("line {line}"))?);
+            if !self.has_swallowed_rows(row, typed) {
+                examples.push(self.example(row).with_context(|| format!("line {line}"))?);
+                continue;
+            }
+            // The published YouTube set has such a quote, so a refusal would not do.
+            let fault = format!(
+                "line {line}: a quote is not closed, so its cell runs on into the rows below"
+            );
+            let lines = typed.lines().filter(|line| !line.trim().is_empty());
+            let mended = lines
+                .map(|line| self.example_on(line))
+                .collect::<Result<Vec<_>>>()
+                .ok()
+                .context(fault.clone())?;
+            eprintln!("{} {fault}; they are read as {} rows.", path.display(), mended.len());
+            examples.extend(mended);
         }
         ensure!(!examples.is_empty(), "it has no examples");
         Ok(examples)
     }
 
-    fn example(&self, row: &StringRecord, typed: &str) -> Result<(String, u8)> {
-        ensure!(
-            !self.has_swallowed_rows(row, typed),
-            "a quote is not closed, so the cell runs on into the rows below"
-        );
+    /// Reads a line whose quotes cannot be trusted. Any cells too many are parts of its text.
+    fn example_on(&self, line: &str) -> Result<(String, u8)> {
+        let delimiter = char::from(self.delimiter).to_string();
+        let mut cells = Vec::from_iter(line.split(&delimiter).map(str::to_owned));
+        let surplus =
+            cells.len().checked_sub(self.heading.len()).context("it has too few cells")?;
+        let text = Vec::from_iter(cells.drain(self.text..=self.text + surplus)).join(&delimiter);
+        cells.insert(self.text, text);
+        self.example(&cells.iter().map(|cell| cell.trim_matches('"')).collect())
+    }
+
+    fn example(&self, row: &StringRecord) -> Result<(String, u8)> {
         let cells = row.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty());
         if row.len() <= self.text.max(self.label)
             || cells.into_iter().any(|(nth, _)| nth >= self.heading.len())
@@ -104,7 +125,8 @@ impl Layout<'_> {
             let cell = row.get(self.label).unwrap_or_default();
             format!("{label} is `{cell:.40}`, and must be a whole number from 0 to {highest_label}")
         })?;
-        Ok((row.get(self.text).unwrap_or_default().to_owned(), found))
+        let text = row.get(self.text).filter(|text| !text.trim().is_empty());
+        Ok((text.with_context(|| format!("{} is empty", self.columns.text))?.to_owned(), found))
     }
 
     /// A spreadsheet may write 1 as `1.0` or `1,0`.

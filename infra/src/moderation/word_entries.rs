@@ -48,9 +48,11 @@ fn ends_in_count(text: &str) -> bool {
         && word.chars().any(char::is_alphabetic)
 }
 
+/// A list that was copied from a chat or a README may still have its code fence.
 fn is_comment(text: &str) -> bool {
-    text.starts_with('#')
-        && text.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
+    text.starts_with("```")
+        || text.starts_with('#')
+            && text.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
 }
 
 pub fn may_be_heading(text: &str) -> bool {

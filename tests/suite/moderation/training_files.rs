@@ -46,13 +46,25 @@ async fn a_table_gives_the_same_examples_however_it_was_saved() {
 }
 
 #[tokio::test]
+async fn rows_that_an_unclosed_quote_has_swallowed_are_read_one_by_one() {
+    let wanted = evaluate("TEXT,label\n你是白痴,1\n好茶,0\n再来一杯,0\n谢谢,0\n").await.unwrap();
+    for saved in [
+        "TEXT,label\n\"你是白痴,1\n好茶,0\n再来一杯,0\n谢谢\",0\n",
+        "TEXT,label\n\"你是白痴,1\n好茶,0\n\"再来一杯\",0\n谢谢,0\n",
+        "label,TEXT\n1,\"你是白痴\n0,好茶\n0,再来一杯\n0,谢谢\n",
+    ] {
+        assert_eq!(evaluate(saved).await.as_ref(), Ok(&wanted), "{saved}");
+    }
+}
+
+#[tokio::test]
 async fn a_row_that_would_be_misread_is_refused_with_its_line() {
     for (table, cause) in [
-        ("TEXT,label\n好茶,0\n\"一,1\n二,0\n三,1\n四\",0\n", "line 3: a quote is not closed"),
-        ("TEXT,label\n\"一,1\n\"二\",0\n", "line 2: a quote is not closed"),
-        ("label,TEXT\n1,\"一\n0,二\n", "line 2: a quote is not closed"),
+        ("TEXT,label\n好茶,0\n\"一,1\n二\n三,1\n四\",0\n", "line 3: a quote is not closed"),
+        ("label,TEXT\n1,\"一\n二\n", "line 2: a quote is not closed"),
         ("TEXT,label\n好茶,0\n\n一,2\n", "line 4: label is `2`"),
         ("label,TEXT\n0,一,二\n", "line 2: it has 3 cells"),
+        ("TEXT,label\n,1\n", "line 2: TEXT is empty"),
         ("words,label\n一,0\n", "no row has the headings `TEXT` and `label`"),
     ] {
         let refusal = evaluate(table).await.unwrap_err();

@@ -79,6 +79,7 @@ async fn a_dry_run_needs_no_server() {
 async fn a_line_that_is_not_one_entry_is_read_rightly_or_refused_with_its_number() {
     for (name, content, flags) in [
         ("a.txt", "casino,\n赌博，\n", &[][..]),
+        ("a.txt", "```text\ncasino\n赌博\n```\n", &[]),
         ("a.txt", "# Gambling\n##\ncasino\n赌博", &[]),
         ("a.txt", "\u{FEFF}casino\n\u{FEFF}赌博\n", &[]),
         ("a.txt", "[\n  \"casino\",\n  \"赌博\"\n]", &[]),

@@ -175,7 +175,7 @@ async fn a_backup_is_not_restored_in_part_or_without_an_operator() {
     for (caller, file, cause) in [
         (new.service(), backup.clone(), "needs `operator`"),
         (new.mover(), lines[..last].join("\n"), "cut short"),
-        (new.mover(), [&lines[..last - 1], &lines[last..]].concat().join("\n"), "should have"),
+        (new.mover(), lines[2..].join("\n"), "should have"),
         (
             new.mover(),
             backup.replace(r#""table":"Views""#, r#""table":"Other""#),
@@ -187,7 +187,7 @@ async fn a_backup_is_not_restored_in_part_or_without_an_operator() {
     assert_eq!(new.rows().await, []);
 
     let id = json!({ "site": manifest["site"], "taken_at": manifest["taken_at"] });
-    let row: Value = serde_json::from_str(lines[last - 1]).unwrap();
+    let row: Value = serde_json::from_str(lines[1]).unwrap();
     let send = async |record: &Value| {
         new.operator()
             .post(

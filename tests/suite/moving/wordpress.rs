@@ -120,7 +120,7 @@ fn bare_item(fields: &[(&str, &str)]) -> String {
 }
 
 #[tokio::test]
-async fn a_post_is_found_by_its_short_links_and_only_staff_post_in_its_section() {
+async fn a_post_is_found_by_its_short_links() {
     let site = Site::start().await;
     let items = bare_item(&[
         ("link", "https://example.com/blog/%e8%8c%b6/"),
@@ -206,7 +206,9 @@ async fn an_odd_item_is_imported_if_it_can_be_and_is_named() {
         ("wp:post_name", "odd"),
         ("wp:post_date_gmt", "2020-02-02 09:00:00"),
     ];
-    let items = [item(1, ""), bare_item(&odd), bare_item(&[("wp:post_id", "")])].concat();
+    let items =
+        [item(1, "<title>Tea & Co</title>"), bare_item(&odd), bare_item(&[("wp:post_id", "")])]
+            .concat();
     let summary = site.import_bytes("wordpress", "a.xml", blog(&items), &[]).await.unwrap_err();
     assert_says(
         &summary,
@@ -216,7 +218,8 @@ async fn an_odd_item_is_imported_if_it_can_be_and_is_named() {
             "refused: a.xml line 6: the item has no post_id",
         ],
     );
-    assert_eq!(site.anonymous.all("/v1/feed?sort=new").await[0]["title"], "Odd");
+    let posts = site.anonymous.all("/v1/feed?sort=new").await;
+    assert_eq!([&posts[0]["title"], &posts[1]["title"]], ["Odd", "Tea & Co"]);
 }
 
 #[tokio::test]
