@@ -204,6 +204,13 @@ Globals:
         REACTION_VIEWS_TABLE: !Ref ReactionViewsTable
         TIME_ZONE: !Ref TimeZone
         STACK_NAME: !Ref AWS::StackName
+        # Only the roles with ReadSecrets can read the secrets that these ARNs name.
+        JWT_SECRET_ARN: !GetAtt SigningSecret.Id
+        PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
+        JWKS_URL: !Ref JwksUrl
+        JWT_ISSUER: !Ref JwtIssuer
+        JWT_AUDIENCE: !Ref JwtAudience
+        JWT_ROLES_CLAIM: !Ref JwtRolesClaim
 
 Resources:
   # ---------------------------------------------------------------- Tables
@@ -503,12 +510,6 @@ Resources:
       Role: !GetAtt PostPublishRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Create:
@@ -570,12 +571,6 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Create:
@@ -637,12 +632,6 @@ Resources:
       Role: !GetAtt SocialRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
           EMBED_QUEUE_URL: !If [HasEmbeddings, !Ref EmbedQueue, !Ref AWS::NoValue]
       Events:
@@ -709,39 +698,6 @@ Resources:
         ResetInterests:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/me/interests" }
-        Points:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points" }
-        Ledger:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points/ledger" }
-        UsersPoints:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/points" }
-        UsersLedger:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/points/ledger" }
-        CurrentRules:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/points/rules" }
-        ReportAction:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/points/actions" }
-        RevokeAction:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/points/actions/{id}" }
-        Leaderboard:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/leaderboards/{period}" }
-        Notifications:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/notifications" }
-        Unread:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/notifications/unread" }
-        MarkRead:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/me/notifications/read" }
         EraseMe:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/me" }
@@ -767,7 +723,7 @@ Resources:
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
-                Resource: [!Sub "${FactsTable.Arn}/index/List", !Sub "${ViewsTable.Arn}/index/List"]
+                Resource: [!Sub "${FactsTable.Arn}/index/List"]
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem"]
                 Resource: [!GetAtt ReactionsTable.Arn]
@@ -782,6 +738,111 @@ Resources:
                 - { Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt EmbedQueue.Arn] }
                 - !Ref AWS::NoValue
 
+  PointsFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: points }
+    Properties:
+      CodeUri: ..
+      Role: !GetAtt PointsRole.Arn
+      Environment:
+        Variables:
+          ORIGIN_SECRET: !Ref CdnSecret
+      Events:
+        Points:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points" }
+        Ledger:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/points/ledger" }
+        UsersPoints:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/points" }
+        UsersLedger:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/users/{id}/points/ledger" }
+        CurrentRules:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/points/rules" }
+        ReportAction:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/points/actions" }
+        RevokeAction:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/points/actions/{id}" }
+        Leaderboard:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/leaderboards/{period}" }
+
+  PointsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["grant#*"]
+
+  NotificationsFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: notifications }
+    Properties:
+      CodeUri: ..
+      Role: !GetAtt NotificationsRole.Arn
+      Environment:
+        Variables:
+          ORIGIN_SECRET: !Ref CdnSecret
+      Events:
+        Notifications:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/notifications" }
+        Unread:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/notifications/unread" }
+        MarkRead:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/me/notifications/read" }
+
+  NotificationsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${ViewsTable.Arn}/index/List"]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource: [!GetAtt ReactionsTable.Arn]
+
   FeedReadFunction:
     Type: AWS::Serverless::Function
     Metadata:
@@ -792,12 +853,6 @@ Resources:
       Role: !GetAtt FeedReadRole.Arn
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         GetPost:
@@ -866,12 +921,6 @@ Resources:
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref CommentConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Thread:
@@ -952,12 +1001,6 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
           WEBHOOK_QUEUE_URL: !Ref WebhookQueue
           STREAM_DEAD_LETTERS_URL: !Ref StreamDeadLetters
@@ -1190,12 +1233,6 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         GetRanking:
@@ -1292,15 +1329,8 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
           MODERATION_BUCKET: !Ref ModerationBucket
-          EMBED_QUEUE_URL: !If [HasEmbeddings, !Ref EmbedQueue, !Ref AWS::NoValue]
       Events:
         WordLists:
           Type: HttpApi
@@ -1335,27 +1365,6 @@ Resources:
         DownloadModel:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/moderation/models/{id}" }
-        GetEncoder:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/encoder" }
-        PutEncoder:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/encoder" }
-        DeleteEncoder:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/admin/encoder" }
-        EncoderPart:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/encoder/parts" }
-        Backfill:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/encoder/backfill" }
-        GetTopics:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/topics" }
-        PutTopics:
-          Type: HttpApi
-          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/topics" }
         GetPolicy:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/moderation/policy" }
@@ -1446,16 +1455,77 @@ Resources:
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject"]
                 Resource: [!Sub "${ModerationBucket.Arn}/*"]
-              - !If
-                - HasEmbeddings
-                - { Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt EmbedQueue.Arn] }
-                - !Ref AWS::NoValue
               - Effect: Allow
                 Action: ["dynamodb:DeleteItem"]
                 Resource: [!GetAtt ReactionsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["copies#*"]
+
+  SemanticsFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: semantics }
+    Properties:
+      CodeUri: ..
+      Role: !GetAtt SemanticsRole.Arn
+      MemorySize: 512
+      Timeout: 29
+      Environment:
+        Variables:
+          ORIGIN_SECRET: !Ref CdnSecret
+          MODERATION_BUCKET: !Ref ModerationBucket
+          EMBED_QUEUE_URL: !If [HasEmbeddings, !Ref EmbedQueue, !Ref AWS::NoValue]
+      Events:
+        GetEncoder:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/encoder" }
+        PutEncoder:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/encoder" }
+        DeleteEncoder:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: DELETE, Path: "/v1/admin/encoder" }
+        EncoderPart:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/encoder/parts" }
+        Backfill:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: POST, Path: "/v1/admin/encoder/backfill" }
+        GetTopics:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/admin/topics" }
+        PutTopics:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: PUT, Path: "/v1/admin/topics" }
+
+  SemanticsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["settings#*", "audit"]
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject"]
+                Resource: [!Sub "${ModerationBucket.Arn}/*"]
+              - !If
+                - HasEmbeddings
+                - { Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt EmbedQueue.Arn] }
+                - !Ref AWS::NoValue
 
   # Word lists and uploaded models.
   ModerationBucket:
@@ -1474,12 +1544,6 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
       Events:
         Import:
@@ -1520,12 +1584,6 @@ Resources:
       Timeout: 29
       Environment:
         Variables:
-          JWT_SECRET_ARN: !GetAtt SigningSecret.Id
-          PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
-          JWKS_URL: !Ref JwksUrl
-          JWT_ISSUER: !Ref JwtIssuer
-          JWT_AUDIENCE: !Ref JwtAudience
-          JWT_ROLES_CLAIM: !Ref JwtRolesClaim
           ORIGIN_SECRET: !Ref CdnSecret
           SCREEN_QUEUE_URL: !Ref PostScreenQueue
           TALLY_QUEUE_URL: !Ref TallyQueue
@@ -1614,7 +1672,6 @@ Resources:
           CONSOLE_CLIENT_ID: !Ref ConsoleClientId
           CONSOLE_AUTHORIZE_URL: !Ref ConsoleAuthorizeUrl
           CONSOLE_TOKEN_URL: !Ref ConsoleTokenUrl
-          JWT_AUDIENCE: !Ref JwtAudience
       Events:
         Page:
           Type: HttpApi

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use teahouse_api::ProblemBody;
+use teahouse_local::functions::HTTP_FUNCTIONS;
 use utoipa::{
     OpenApi,
     openapi::{
@@ -9,8 +10,6 @@ use utoipa::{
         security::{HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme},
     },
 };
-
-use crate::functions::HTTP_FUNCTIONS;
 
 #[derive(OpenApi)]
 #[openapi(

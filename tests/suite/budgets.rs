@@ -23,7 +23,7 @@ pub async fn regulars(site: &Site, count: usize) -> Vec<Caller> {
     users
 }
 
-pub fn slow(options: &mut teahouse::local::Options) {
+pub fn slow(options: &mut teahouse_local::Options) {
     options.dynamodb_latency = Some(Duration::from_millis(60));
 }
 

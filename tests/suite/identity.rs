@@ -9,7 +9,7 @@ use aws_lc_rs::{
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
-use teahouse::local::DEVELOPMENT_SECRET;
+use teahouse_client::DEVELOPMENT_SECRET;
 
 use crate::support::{Site, hs256};
 
@@ -42,12 +42,12 @@ async fn a_bad_token_is_refused_even_on_a_public_route() {
         ("nonsense".to_owned(), "invalid_token", "malformed"),
     ];
     for (token, code, cause) in cases {
-        let detail = site.bearing(&token).get("/v1/feed").await.refused(401, code);
+        let detail = site.with_token(&token).get("/v1/feed").await.refused(401, code);
         assert!(detail.contains(cause), "{detail}");
     }
     site.anonymous.get("/v1/timeline").await.refused(401, "token_required");
     site.anonymous.get("/v1/users/a").await.refused(404, "user_not_found");
-    site.bearing(&signed(valid)).get("/v1/feed").await.ok();
+    site.with_token(&signed(valid)).get("/v1/feed").await.ok();
     site.anonymous.get("/v1/users/a").await.ok();
 }
 
@@ -110,7 +110,7 @@ async fn a_key_set_admits_its_own_tokens_for_this_audience() {
         signed
     });
     for token in [es256("ec", claims("idp", "teahouse")), rs256, site.user("a").token.unwrap()] {
-        assert_eq!(site.bearing(&token).get("/v1/me").await.ok()["id"], "a");
+        assert_eq!(site.with_token(&token).get("/v1/me").await.ok()["id"], "a");
     }
     // As Auth0 and Cognito make them. Only the configured claim gives roles.
     let shaped = |mut more: serde_json::Value| {
@@ -118,9 +118,9 @@ async fn a_key_set_admits_its_own_tokens_for_this_audience() {
         es256("ec", more)
     };
     let auth0 = shaped(json!({ "aud": ["teahouse", "userinfo"], "roles": ["operator"] }));
-    site.bearing(&auth0).get("/v1/admin/degrade").await.refused(403, "role_required");
+    site.with_token(&auth0).get("/v1/admin/degrade").await.refused(403, "role_required");
     let cognito = shaped(json!({ "client_id": "teahouse", "cognito:groups": ["operator"] }));
-    site.bearing(&cognito).get("/v1/admin/degrade").await.ok();
+    site.with_token(&cognito).get("/v1/admin/degrade").await.ok();
     let foreign = [
         (shaped(json!({})), "no `aud`"),
         (shaped(json!({ "client_id": "other" })), "audience"),
@@ -131,7 +131,7 @@ async fn a_key_set_admits_its_own_tokens_for_this_audience() {
         (es256("rsa", claims("idp", "teahouse")), "token"),
     ];
     for (token, cause) in foreign {
-        let detail = site.bearing(&token).get("/v1/me").await.refused(401, "invalid_token");
+        let detail = site.with_token(&token).get("/v1/me").await.refused(401, "invalid_token");
         assert!(detail.contains(cause), "{detail}");
     }
     // Once by each of the two functions.

@@ -205,5 +205,10 @@ async fn budgets_of_a_page_of_notifications() {
         65.0,
     );
     let reading = async |_| drop(author.get(INBOX).await.ok());
-    within("notifications, round trips", &round_trips(&site, "social", reading).await, 1, 4.0);
+    within(
+        "notifications, round trips",
+        &round_trips(&site, "notifications", reading).await,
+        1,
+        4.0,
+    );
 }

@@ -116,7 +116,7 @@ async fn what_is_not_published_is_hidden_from_all_but_its_author() {
     site.import([held]).await;
     site.drain().await;
     let path =
-        format!("/v1/posts/{}", teahouse_domain::ids::PostId::for_external(&"h".parse().unwrap()));
+        format!("/v1/posts/{}", teahouse_domain::PostId::for_external(&"h".parse().unwrap()));
     let (author, other) = (site.user("author"), site.user("other"));
 
     assert_eq!(author.get(&path).await.ok()["status"], "held");

@@ -58,7 +58,7 @@ async fn the_demo_prints_working_tokens_and_is_seeded_once() {
                 break token.to_owned();
             }
         };
-        let member = server.site.bearing(&token);
+        let member = server.site.with_token(&token);
         assert!(member.get("/v1/me").await.ok()["points"].as_i64().unwrap() > 0);
         assert!(!member.all("/v1/timeline").await.is_empty());
         assert_eq!(member.all("/v1/feed?sort=hot").await.len(), 12);
@@ -74,7 +74,7 @@ async fn one_trace_id_runs_from_the_request_to_the_last_worker_and_logs_hold_no_
     let printed =
         teahouse(&["token", "PRIVATE-user", "--role", "operator"]).output().await.unwrap().stdout;
     let token = String::from_utf8(printed).unwrap().trim().to_owned();
-    let user = server.site.bearing(&token);
+    let user = server.site.with_token(&token);
     user.post("/v1/posts", json!({ "PRIVATE": 1 })).await.refused(422, "invalid_field");
     user.get("/v1/users/PRIVATE-user").await.ok();
     let reply =

@@ -5,12 +5,7 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use teahouse_domain::{
-    content::{Content, Status},
-    ids::PostId,
-    markdown,
-    moderation::{Act, Verdict},
-    time::Day,
-    timeline::TimelineSettings,
+    Act, Content, Day, PostId, Status, Verdict, markdown, timelines::TimelineSettings,
 };
 use teahouse_store::{Entry, Merge, Order, Position, Slice};
 
@@ -93,7 +88,7 @@ proptest! {
                     content.edit(latest.unwrap_or(0));
                 }
                 1 => {
-                    content.undergo(&Act::Screen { revision, verdict: Verdict::Allow, causes: vec![] }, hour(0));
+                    content.apply(&Act::Screen { revision, verdict: Verdict::Allow, causes: vec![] }, hour(0));
                     approved = latest.filter(|body| *body == revision).or(approved);
                 }
                 _ if revision == 1 => {

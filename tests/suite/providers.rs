@@ -9,7 +9,7 @@ use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPai
 use axum::http::StatusCode;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use teahouse::local::DEVELOPMENT_SECRET;
+use teahouse_client::DEVELOPMENT_SECRET;
 
 use crate::{
     identity::{base64, jwt, now},
@@ -55,7 +55,7 @@ impl Provider {
             (json!("a"), json!(now() + 600), json!("idp"));
         let random = aws_lc_rs::rand::SystemRandom::new();
         let sign = |text: &[u8]| self.key.sign(&random, text).unwrap().as_ref().to_vec();
-        self.site.bearing(&jwt(json!({ "alg": "ES256", "kid": "k" }), &claims, sign))
+        self.site.with_token(&jwt(json!({ "alg": "ES256", "kid": "k" }), &claims, sign))
     }
 }
 
@@ -104,7 +104,7 @@ async fn an_anonymous_session_reads_as_if_signed_out() {
         provider.caller(
             json!({ "aud": "authenticated", "firebase": { "sign_in_provider": "anonymous" } }),
         ),
-        provider.site.bearing(&shared_secret),
+        provider.site.with_token(&shared_secret),
     ] {
         visitor.get("/v1/feed").await.ok();
         visitor.post("/v1/posts", json!({ "text": "t" })).await.refused(401, "token_required");

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{Server, Site, hs256};
 
 fn signed_with(site: &Site, secret: &str) -> crate::support::Caller {
-    site.bearing(&hs256(
+    site.with_token(&hs256(
         secret,
         json!({ "sub": "a", "exp": jiff::Timestamp::now().as_second() + 600 }),
     ))

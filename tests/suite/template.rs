@@ -12,7 +12,7 @@ pub fn template() -> Value {
 
 pub fn template_with(parameters: &[(&str, &str)]) -> Value {
     let parameters = [parameters, &[("JwtSecret", "s"), ("TimeZone", "UTC")]].concat();
-    teahouse::local::template::resolve(&parameters, str::to_owned).unwrap()
+    teahouse_local::template::resolve(teahouse::TEMPLATE, &parameters, str::to_owned).unwrap()
 }
 
 pub fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
@@ -44,7 +44,9 @@ pub fn triggers<'a>(template: &'a Value, kind: &str) -> Vec<(&'a Value, &'a Valu
 #[test]
 fn the_secret_and_the_time_zone_have_no_default() {
     for (given, missing) in [("JwtSecret", "TimeZone"), ("TimeZone", "JwtSecret")] {
-        let error = teahouse::local::template::resolve(&[(given, "x")], str::to_owned).unwrap_err();
+        let error =
+            teahouse_local::template::resolve(teahouse::TEMPLATE, &[(given, "x")], str::to_owned)
+                .unwrap_err();
         assert!(error.to_string().contains(missing));
     }
 }

@@ -108,7 +108,8 @@ fn every_functions_variables_fit_in_4_kb_under_the_longest_names() {
     ];
     let queue_url =
         |name: &str| format!("https://sqs.cn-northwest-1.amazonaws.com.cn/123456789012/{name}");
-    let template = teahouse::local::template::resolve(&parameters, queue_url).unwrap();
+    let template =
+        teahouse_local::template::resolve(teahouse::TEMPLATE, &parameters, queue_url).unwrap();
     // CloudFormation puts the stack's name and a suffix around a logical ID, and a secret is named by its ARN.
     let growth = |word: &str| match template["Resources"][word]["Type"].as_str() {
         Some("AWS::SecretsManager::Secret") => 120,

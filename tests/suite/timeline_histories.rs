@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use teahouse_domain::time::days;
+use teahouse_domain::days;
 
 use crate::support::{Site, id};
 

@@ -1,6 +1,6 @@
 use jiff::SignedDuration;
 use serde_json::json;
-use teahouse_domain::time::days;
+use teahouse_domain::days;
 
 use crate::{
     budgets::regulars,

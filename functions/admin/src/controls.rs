@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Result, extract::Body};
 use teahouse_domain::{
-    controls::{Controls, Degrade},
-    hot_comments::CommentWeights,
-    rate::{Limit, LimitedAction},
+    Limit, LimitedAction,
+    comments::CommentWeights,
+    operations::{Controls, Degrade},
 };
 use utoipa::{
     PartialSchema, ToSchema,
@@ -26,7 +26,7 @@ pub struct DegradeSetting {
 /// Get the degrade level. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/degrade", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The level", body = DegradeSetting)))]
-pub async fn get_degrade(State(api): State<Api>, caller: Caller) -> Result<Json<DegradeSetting>> {
+pub async fn get_degrade(api: Api, caller: Caller) -> Result<Json<DegradeSetting>> {
     Ok(Json(DegradeSetting { level: current::<Controls>(&api, &caller).await?.degrade }))
 }
 
@@ -34,7 +34,7 @@ pub async fn get_degrade(State(api): State<Api>, caller: Caller) -> Result<Json<
 #[utoipa::path(put, path = "/v1/admin/degrade", tag = "admin", security(("token" = [])),
     request_body = DegradeSetting, responses((status = 200, description = "The level", body = DegradeSetting)))]
 pub async fn put_degrade(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(setting): Body<DegradeSetting>,
 ) -> Result<Json<DegradeSetting>> {
@@ -56,7 +56,7 @@ impl PartialSchema for RateLimits {
             object.property(action.name(), OneOfBuilder::new().item(Limit::schema()).item(none))
         };
         let object = ObjectBuilder::new().description(Some("By action. Null is no limit."));
-        LimitedAction::ALL.into_iter().fold(object, add).into()
+        LimitedAction::ALL.iter().copied().fold(object, add).into()
     }
 }
 
@@ -64,14 +64,14 @@ impl ToSchema for RateLimits {}
 
 impl From<Controls> for RateLimits {
     fn from(controls: Controls) -> Self {
-        Self(LimitedAction::ALL.map(|action| (action, controls.limit(action))).into())
+        Self(LimitedAction::ALL.iter().map(|&action| (action, controls.limit(action))).collect())
     }
 }
 
 /// Get each user's rate limits. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/rate-limits", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The limits", body = RateLimits)))]
-pub async fn get_rate_limits(State(api): State<Api>, caller: Caller) -> Result<Json<RateLimits>> {
+pub async fn get_rate_limits(api: Api, caller: Caller) -> Result<Json<RateLimits>> {
     Ok(Json(current::<Controls>(&api, &caller).await?.into()))
 }
 
@@ -79,7 +79,7 @@ pub async fn get_rate_limits(State(api): State<Api>, caller: Caller) -> Result<J
 #[utoipa::path(put, path = "/v1/admin/rate-limits", tag = "admin", security(("token" = [])),
     request_body = RateLimits, responses((status = 200, description = "The limits", body = RateLimits)))]
 pub async fn put_rate_limits(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(RateLimits(limits)): Body<RateLimits>,
 ) -> Result<Json<RateLimits>> {
@@ -104,10 +104,7 @@ pub struct CommentWeightsEdit {
 /// Get the weights of hot comments. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/comment-ranking", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The weights", body = CommentWeights)))]
-pub async fn get_comment_weights(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<Json<CommentWeights>> {
+pub async fn get_comment_weights(api: Api, caller: Caller) -> Result<Json<CommentWeights>> {
     Ok(Json(current::<Controls>(&api, &caller).await?.weights()))
 }
 
@@ -115,7 +112,7 @@ pub async fn get_comment_weights(
 #[utoipa::path(put, path = "/v1/admin/comment-ranking", tag = "admin", security(("token" = [])),
     request_body = CommentWeightsEdit, responses((status = 200, description = "The weights", body = CommentWeights)))]
 pub async fn put_comment_weights(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(edit): Body<CommentWeightsEdit>,
 ) -> Result<Json<CommentWeights>> {

@@ -1,15 +1,15 @@
 //! Messages that failed every attempt.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
-use teahouse_domain::{Invalid, roles::Role};
+use teahouse_domain::{Invalid, Role};
 use utoipa::ToSchema;
 
 use crate::stream_batches;
 
-/// Few enough to be moved well within the gateway's 30 seconds.
+/// This many can be moved well within the gateway's 30 seconds.
 const MAX_MOVED: usize = 1_000;
 
 #[derive(Serialize, ToSchema)]
@@ -30,10 +30,7 @@ struct Backlog {
 /// Count the messages in each dead-letter queue. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/dead-letters", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "Every dead-letter queue", body = DeadLetters)))]
-pub async fn count_dead_letters(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<Json<DeadLetters>> {
+pub async fn count_dead_letters(api: Api, caller: Caller) -> Result<Json<DeadLetters>> {
     caller.require(Role::Operator)?;
     let queues = api.host.work_queues().map_err(Problem::internal)?;
     let streams = api.host.stream_dead_letters().map_err(Problem::internal)?;
@@ -69,7 +66,7 @@ pub struct Redriven {
 #[utoipa::path(post, path = "/v1/admin/dead-letters/redrive", tag = "admin", security(("token" = [])),
     request_body = Redrive, responses((status = 200, description = "How many were sent", body = Redriven)))]
 pub async fn redrive(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(Redrive { queue, limit }): Body<Redrive>,
 ) -> Result<Json<Redriven>> {
@@ -83,7 +80,7 @@ pub async fn redrive(
     }
     let queues = api.host.work_queues().map_err(Problem::internal)?;
     let queue = queues.iter().find(|known| known.dead_letters.name() == queue);
-    let unknown = || Invalid::new("invalid_field", "queue: is not one of the dead-letter queues");
+    let unknown = || Invalid::field("queue: is not one of the dead-letter queues");
     let moved = queue.ok_or_else(unknown)?.redrive(limit).await.map_err(Problem::from_service)?;
     Ok(Json(Redriven { moved }))
 }

@@ -1,10 +1,10 @@
 //! How the stack fits its AWS account, for `teahouse doctor`.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use futures::FutureExt;
 use serde::Serialize;
 use teahouse_api::{Api, Caller, Problem, Result};
-use teahouse_domain::roles::Role;
+use teahouse_domain::Role;
 use utoipa::ToSchema;
 
 /// Lambda runs one for each shard of a stream, and a small site's two streams have one each.
@@ -23,7 +23,7 @@ pub struct Deployment {
 /// Get how the stack fits its AWS account. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/deployment", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The quota, and what the stack takes of it", body = Deployment)))]
-pub async fn get_deployment(State(api): State<Api>, caller: Caller) -> Result<Json<Deployment>> {
+pub async fn get_deployment(api: Api, caller: Caller) -> Result<Json<Deployment>> {
     caller.require(Role::Operator)?;
     let call = aws_sdk_lambda::Client::new(&api.host.sdk).get_account_settings().send().boxed();
     let account = call.await.map_err(|error| Problem::from_service(error.into()))?;

@@ -1,17 +1,16 @@
 //! Creating and changing sections.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::Deserialize;
+use serde_with::rust::double_option;
 use teahouse_api::{
     Api, Caller, Problem, Result,
-    extract::{Body, Id, present},
+    extract::{Body, Id},
     views::{SectionView, section_not_found},
 };
 use teahouse_domain::{
-    ids::{SectionId, UserId},
-    ranking::Cadence,
-    roles::Role,
-    section::{Section, WhoMayPost},
+    Role, SectionId, UserId,
+    posts::{Cadence, Section, WhoMayPost},
 };
 use utoipa::ToSchema;
 
@@ -20,7 +19,7 @@ use utoipa::ToSchema;
 #[serde(deny_unknown_fields)]
 pub struct SectionSettings {
     name: String,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<String>)]
     description: Option<Option<String>>,
     /// `everyone` in a new section.
@@ -28,7 +27,7 @@ pub struct SectionSettings {
     /// Users who may post whatever `who_may_post` says.
     publishers: Option<Vec<UserId>>,
     /// How often it is ranked: 5, 10 or 30. Null, as at first, goes by how busy it is.
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<u8>)]
     cadence_minutes: Option<Option<Cadence>>,
 }
@@ -38,7 +37,7 @@ pub struct SectionSettings {
     params(("id" = String, Path)), request_body = SectionSettings,
     responses((status = 200, description = "The section", body = SectionView)))]
 pub async fn put_section(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(id): Id<SectionId>,
     Body(settings): Body<SectionSettings>,

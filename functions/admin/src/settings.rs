@@ -1,11 +1,9 @@
 //! Settings for timelines and attachments.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
-use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
-use teahouse_domain::{
-    Invalid, attachment::AttachmentSettings, roles::Role, timeline::TimelineSettings,
-};
+use teahouse_api::{Api, Caller, Result, extract::Body};
+use teahouse_domain::{AttachmentSettings, Invalid, Role, timelines::TimelineSettings};
 use teahouse_store::Fact;
 use utoipa::ToSchema;
 
@@ -22,12 +20,7 @@ pub async fn adjust<T: Fact<Id = ()> + Default>(
     change: impl Fn(&mut T) -> Result<(), Invalid>,
 ) -> Result<T> {
     caller.require(Role::Operator)?;
-    let saved = api.store.revise(api.store.load(&()).await?, &caller.stamp, |settings| {
-        let mut settings = settings.unwrap_or_default();
-        change(&mut settings)?;
-        Ok::<_, Problem>(Some(settings))
-    });
-    Ok(saved.await?.unwrap_or_default())
+    api.change_settings(caller, Vec::new(), |settings| Ok(change(settings)?)).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -58,10 +51,7 @@ pub struct TimelineEdit {
 /// Get the timeline settings. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/timeline", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The settings", body = TimelineView)))]
-pub async fn get_timeline_settings(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<Json<TimelineView>> {
+pub async fn get_timeline_settings(api: Api, caller: Caller) -> Result<Json<TimelineView>> {
     Ok(Json(current::<TimelineSettings>(&api, &caller).await?.into()))
 }
 
@@ -70,7 +60,7 @@ pub async fn get_timeline_settings(
 #[utoipa::path(put, path = "/v1/admin/timeline", tag = "admin", security(("token" = [])),
     request_body = TimelineEdit, responses((status = 200, description = "The settings", body = TimelineView)))]
 pub async fn put_timeline_settings(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(edit): Body<TimelineEdit>,
 ) -> Result<Json<TimelineView>> {
@@ -99,10 +89,7 @@ pub struct AttachmentEdit {
 /// Get the hosts that pictures and attachments may be on. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "The settings", body = AttachmentSettings)))]
-pub async fn get_attachment_settings(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<Json<AttachmentSettings>> {
+pub async fn get_attachment_settings(api: Api, caller: Caller) -> Result<Json<AttachmentSettings>> {
     current(&api, &caller).await.map(Json)
 }
 
@@ -110,13 +97,12 @@ pub async fn get_attachment_settings(
 #[utoipa::path(put, path = "/v1/admin/attachments", tag = "admin", security(("token" = [])),
     request_body = AttachmentEdit, responses((status = 200, description = "The settings", body = AttachmentSettings)))]
 pub async fn put_attachment_settings(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(edit): Body<AttachmentEdit>,
 ) -> Result<Json<AttachmentSettings>> {
-    caller.require(Role::Operator)?;
-    let settings = AttachmentSettings::new(edit.allowed_hosts)?;
-    let slot = api.store.load::<AttachmentSettings>(&()).await?;
-    api.store.revise(slot, &caller.stamp, |_| Ok::<_, Problem>(Some(settings.clone()))).await?;
-    Ok(Json(settings))
+    let set = |settings: &mut _| {
+        AttachmentSettings::new(edit.allowed_hosts.clone()).map(|new| *settings = new)
+    };
+    adjust(&api, &caller, set).await.map(Json)
 }

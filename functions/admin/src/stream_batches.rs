@@ -1,4 +1,4 @@
-//! Stream batches that Lambda gave up on. Each lies in a bucket, and a dead letter names it.
+//! Stream batches that Lambda gave up on. Each is stored in a bucket, and a dead letter names it.
 
 use anyhow::{Context, ensure};
 use aws_sdk_lambda::primitives::Blob;
@@ -7,7 +7,7 @@ use serde_json::Value;
 use teahouse_api::{Problem, Result};
 use teahouse_runtime::{DeadLetterQueue, Host};
 
-/// Gives some batches to the relay again, and says how many it took. Any other stays where it is.
+/// Sends batches to the relay again, and returns how many it accepted. The others stay queued.
 pub async fn replay(host: &Host, queue: &DeadLetterQueue, limit: usize) -> Result<usize> {
     if limit == 0 {
         return Ok(0);

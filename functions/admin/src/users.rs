@@ -1,8 +1,8 @@
 //! Erasing a user on their behalf.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use teahouse_api::{Api, Caller, Result, erasure::ErasureView, extract::Id, views::user_not_found};
-use teahouse_domain::{ids::UserId, moderation::AuditAction, roles::Role};
+use teahouse_domain::{Role, UserId, moderation::AuditAction};
 use teahouse_store::Read;
 
 /// Erase a user. An ID of which nothing is stored is 404. Asking again sets a stalled erasure going. Needs `operator`.
@@ -10,7 +10,7 @@ use teahouse_store::Read;
     params(("id" = String, Path)),
     responses((status = 202, description = "The erasure has begun", body = ErasureView)))]
 pub async fn erase_user(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(user): Id<UserId>,
 ) -> Result<(StatusCode, Json<ErasureView>)> {
@@ -27,7 +27,7 @@ pub async fn erase_user(
     params(("id" = String, Path)),
     responses((status = 200, description = "Its state", body = ErasureView)))]
 pub async fn get_erasure(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(user): Id<UserId>,
 ) -> Result<Json<ErasureView>> {

@@ -1,6 +1,6 @@
 //! Webhooks' targets, events and secrets.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use teahouse_api::{
@@ -8,11 +8,11 @@ use teahouse_api::{
     extract::{Body, Id},
 };
 use teahouse_domain::{
-    event::SCHEMA_VERSION,
-    ids::WebhookName,
+    Role, WebhookName,
+    events::{
+        Announcement, Dispatch, Format, SCHEMA_VERSION, TEST, Webhook, Webhooks, secret_from,
+    },
     moderation::AuditAction,
-    roles::Role,
-    webhook::{Announcement, Dispatch, Format, TEST, Webhook, Webhooks, secret_from},
 };
 use utoipa::ToSchema;
 
@@ -50,7 +50,7 @@ pub struct WebhookList {
 /// List the webhooks. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/webhooks", tag = "admin", security(("token" = [])),
     responses((status = 200, description = "Every webhook", body = WebhookList)))]
-pub async fn list_webhooks(State(api): State<Api>, caller: Caller) -> Result<Json<WebhookList>> {
+pub async fn list_webhooks(api: Api, caller: Caller) -> Result<Json<WebhookList>> {
     let items = current::<Webhooks>(&api, &caller).await?.by_name.into_iter().map(view).collect();
     Ok(Json(WebhookList { items, next_cursor: None }))
 }
@@ -75,13 +75,8 @@ async fn change(
     change: impl Fn(&mut Webhooks) -> Result<()>,
 ) -> Result<Webhooks> {
     caller.require(Role::Operator)?;
-    // Moderators read the audit log, and a URL can be a secret.
-    let (slot, audit) = (api.store.load(&()).await?, caller.audited(action, name, None));
-    let saving = api.store.revise_along(slot, &caller.stamp, audit, |webhooks| {
-        let mut webhooks = webhooks.unwrap_or_default();
-        change(&mut webhooks).map(|()| Some(webhooks))
-    });
-    Ok(saving.await?.unwrap_or_default())
+    // The URL is not audited, because it can be a secret and moderators read the audit log.
+    api.change_settings(caller, caller.audited(action, name, None), change).await
 }
 
 /// Create or replace a webhook. It applies within five seconds. Needs `operator`.
@@ -89,7 +84,7 @@ async fn change(
     params(("name" = String, Path)), request_body = NewWebhook,
     responses((status = 200, description = "The webhook", body = WebhookView)))]
 pub async fn put_webhook(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(name): Id<WebhookName>,
     Body(NewWebhook { url, events, format, secret }): Body<NewWebhook>,
@@ -98,9 +93,9 @@ pub async fn put_webhook(
         Webhook { url, format: format.unwrap_or_default(), events, secret, old_secret: None };
     let mut key = [0; 32];
     aws_lc_rs::rand::fill(&mut key).map_err(Problem::internal)?;
-    let (fresh, reach) = (secret_from(&key), api.host.webhook_reach());
+    let (fresh, allowed) = (secret_from(&key), api.host.webhook_targets());
     let put = |webhooks: &mut Webhooks| {
-        Ok(webhooks.put(&name, hook.clone(), &fresh, reach, caller.stamp.changed_at)?)
+        Ok(webhooks.put(&name, hook.clone(), &fresh, allowed, caller.stamp.changed_at)?)
     };
     let mut saved = change(&api, &caller, (AuditAction::PutWebhook, &name), put).await?;
     saved.by_name.remove_entry(&name).map(view).map(Json).ok_or_else(webhook_not_found)
@@ -111,7 +106,7 @@ pub async fn put_webhook(
     params(("name" = String, Path)),
     responses((status = 204, description = "Deleted, now or before")))]
 pub async fn delete_webhook(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(name): Id<WebhookName>,
 ) -> Result<StatusCode> {
@@ -129,7 +124,7 @@ pub async fn delete_webhook(
     params(("name" = String, Path)),
     responses((status = 202, description = "Queued")))]
 pub async fn test_webhook(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(webhook): Id<WebhookName>,
 ) -> Result<StatusCode> {

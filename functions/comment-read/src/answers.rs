@@ -1,4 +1,4 @@
-//! Whole answers to anonymous readers, kept for three seconds here and for one by a CDN.
+//! Caches whole answers to anonymous readers, for three seconds here and for one in a CDN.
 
 use std::sync::Arc;
 
@@ -12,11 +12,11 @@ use axum::{
 };
 use sha2::{Digest, Sha256};
 use teahouse_api::{Api, Problem, Result, Viewer};
-use teahouse_domain::controls::Degrade;
+use teahouse_domain::operations::Degrade;
 use teahouse_runtime::ShortCache;
 
 const CACHE_BYTES: usize = 8 << 20;
-/// For an answer's headers.
+/// An allowance for each answer's headers.
 const OVERHEAD_BYTES: usize = 1_024;
 /// Without the last part, CloudFront would serve removed text while the origin fails.
 const SHARED_FOR_A_SECOND: &str = "public, max-age=1, stale-if-error=0";
@@ -28,7 +28,7 @@ struct Answer {
     url_bytes: usize,
 }
 
-/// By URL. That something is not found is an answer too.
+/// Cached answers by URL. A 404 is cached too.
 pub struct Answers(ShortCache<String, Arc<Answer>>);
 
 impl Default for Answers {
@@ -57,7 +57,7 @@ pub async fn cache_anonymous(
     }
     api.metrics.put("CommentCacheHit", 0.0, "None");
     let response = next.run(request).await;
-    // A request that is refused before the level is read has cost nothing.
+    // A request that was refused before it read the level cost nothing, so it is not cached.
     let level = api.known_level(now).filter(|_| is_worth_keeping(response.status()));
     let Some(level) = level else { return Ok(response) };
 

@@ -4,13 +4,10 @@ use axum::Json;
 use serde::Serialize;
 use teahouse_api::{
     Result,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery},
 };
-use teahouse_domain::{
-    ids::{CircleId, PostId},
-    thread::CommentList,
-};
+use teahouse_domain::{CircleId, PostId, comments::CommentList};
 use teahouse_store::{CircleCounts, Listing, Read};
 use utoipa::ToSchema;
 
@@ -29,9 +26,9 @@ pub struct Circle {
 pub async fn list_circles(
     mut reader: Reader,
     Id(post): Id<PostId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<Circle>>> {
-    let (stored, _) = reader.front(post, &CommentList::Thread(post)).await?;
+    let (stored, _) = reader.load_thread(post, &CommentList::Thread(post)).await?;
     let (api, listing) = (&reader.api, Listing::circles(post));
     let page = api.page(&listing, &query, |ids| async move {
         let ids: Vec<_> = ids.into_iter().map(|id| (post, id)).collect();

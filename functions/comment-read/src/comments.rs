@@ -1,17 +1,17 @@
-//! Single comments, and what hangs above and below them.
+//! Single comments, with their ancestors and their replies.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use teahouse_api::{
     Api, Caller, Result, Viewer,
     extract::{Id, Query},
     paging::{Page, PageQuery, Pager},
     views::{CommentView, comment_not_found},
 };
-use teahouse_domain::ids::CommentId;
-use teahouse_store::{CommentListing, Entry, Listing, Slice};
+use teahouse_domain::CommentId;
+use teahouse_store::{Entry, Listing, Slice, comments::CommentListing};
 
 use crate::{
-    pages::{Comments, InlineQuery, ListedComment, Paging, Place},
+    pages::{CommentCursor, Comments, InlineQuery, ListedComment, Paging},
     reader::Reader,
 };
 
@@ -19,7 +19,7 @@ use crate::{
 #[utoipa::path(get, path = "/v1/comments/{id}", tag = "comments", params(("id" = String, Path)),
     responses((status = 200, description = "The comment, or its tombstone", body = CommentView)))]
 pub async fn get_comment(
-    State(api): State<Api>,
+    api: Api,
     viewer: Viewer,
     Id(id): Id<CommentId>,
 ) -> Result<Json<CommentView>> {
@@ -32,12 +32,12 @@ pub async fn get_comment(
     params(("id" = String, Path), PageQuery),
     responses((status = 200, description = "A page of the comment and its ancestors", body = Page<CommentView>)))]
 pub async fn get_comment_context(
-    State(api): State<Api>,
+    api: Api,
     viewer: Viewer,
     Id(id): Id<CommentId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<CommentView>>> {
-    // A place is the next comment to read.
+    // The cursor holds the next comment to read.
     let mut pager = Pager::<_, CommentId>::new(&api, format!("context/{id}"), &query)?;
     let first = pager.after().copied().unwrap_or(id);
     let (_, line) = api.beside_controls(api.views(&viewer).lineage(first, query.limit())).await?;
@@ -52,10 +52,10 @@ pub async fn get_comment_context(
     params(("id" = String, Path), PageQuery, InlineQuery),
     responses((status = 200, description = "A page of replies", body = Page<ListedComment>)))]
 pub async fn list_replies(
-    State(api): State<Api>,
+    api: Api,
     mut reader: Reader,
     Id(id): Id<CommentId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
     Query(inline): Query<InlineQuery>,
 ) -> Result<Json<Page<ListedComment>>> {
     let listing = CommentListing::replies(id);
@@ -64,7 +64,7 @@ pub async fn list_replies(
     let replies = Comments { listing, spread: Some(spread) };
     let (_, page) = tokio::try_join!(
         reader.check_published(post_id),
-        reader.page(&replies, Place::default(), paging)
+        reader.page(&replies, CommentCursor::default(), paging)
     )?;
     Ok(Json(page))
 }
@@ -73,9 +73,9 @@ pub async fn list_replies(
 #[utoipa::path(get, path = "/v1/me/comments", tag = "comments", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of comments", body = Page<CommentView>)))]
 pub async fn list_my_comments(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<CommentView>>> {
     let (viewer, listing) = (caller.as_viewer(), Listing::comments_by(&caller.user));
     let page = api.page(&listing, &query, |ids| api.views(&viewer).scattered_comments(ids));

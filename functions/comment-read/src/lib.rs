@@ -12,7 +12,7 @@ mod viewer_state;
 use std::sync::Arc;
 
 use axum::{Extension, middleware::from_fn};
-use teahouse_api::{Routes, controls::tell_level};
+use teahouse_api::{Routes, controls::add_degrade_header};
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
@@ -27,7 +27,7 @@ pub fn routes() -> Routes {
         .routes(routes!(comments::list_replies))
         .routes(routes!(comments::list_my_comments))
         .layer(from_fn(answers::cache_anonymous))
-        .layer(from_fn(tell_level))
+        .layer(from_fn(add_degrade_header))
         .layer(Extension(Arc::new(answers::Answers::default())))
         .layer(Extension(Arc::new(reader::Caches::default())))
 }

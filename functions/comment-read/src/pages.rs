@@ -10,8 +10,11 @@ use teahouse_api::{
     paging::{Page, PageQuery, Pager},
     views::CommentView,
 };
-use teahouse_domain::{ids::CommentId, thread::CommentList};
-use teahouse_store::{CommentListing, Entry, HotPointer, Merge, Position, Slice};
+use teahouse_domain::{CommentId, comments::CommentList};
+use teahouse_store::{
+    Entry, Merge, Position, Slice,
+    comments::{CommentListing, HotPointer},
+};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::reader::Reader;
@@ -19,7 +22,7 @@ use crate::reader::Reader;
 const MAX_INLINE_EACH: usize = 5;
 const MAX_INLINE_IN_ALL: usize = 100;
 const MAX_INLINE_BYTES: usize = 50_000;
-/// How many entries more to read, in place of those that have been shown already.
+/// The most extra entries to read, to make up for those that were already shown as pinned or hot.
 const MAX_OVERREAD: usize = 80;
 
 #[derive(Deserialize, IntoParams)]
@@ -42,22 +45,22 @@ pub struct ListedComment {
     replies: Option<Page<CommentView>>,
 }
 
-/// A cursor holds its pins, the reader's own choice and its snapshot, so that no change of any, or
-/// of the degrade level, between two pages repeats or skips a comment.
+/// The cursor holds the pins, the reader's chosen comments and the snapshot. So if any of them, or
+/// the degrade level, changes between two pages, no comment is repeated or skipped.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Place {
+pub struct CommentCursor {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pinned: Vec<CommentId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     chosen: Vec<CommentId>,
     hot: Option<HotPointer>,
-    /// How many pinned, chosen and scored comments are behind.
+    /// How many pinned, chosen and scored comments have been shown.
     passed: usize,
-    /// The place among the rest.
+    /// The position among the remaining comments.
     after: Option<Position>,
 }
 
-impl Place {
+impl CommentCursor {
     pub fn start(pinned: Vec<CommentId>, chosen: Vec<CommentId>, hot: Option<HotPointer>) -> Self {
         Self { pinned, chosen, hot, ..Self::default() }
     }
@@ -66,12 +69,12 @@ impl Place {
 /// A list to page through.
 pub struct Comments {
     pub listing: CommentListing,
-    /// Whether it is spread; `None` if it is known to hold nothing public.
+    /// Whether the list is sharded, or `None` if it is known to hold nothing public.
     pub spread: Option<bool>,
 }
 
 pub struct Paging<'a> {
-    pager: Pager<'a, ListedComment, Place>,
+    pager: Pager<'a, ListedComment, CommentCursor>,
     inline: usize,
 }
 
@@ -101,14 +104,14 @@ impl Reader {
     pub async fn page(
         &self,
         comments: &Comments,
-        start: Place,
+        start: CommentCursor,
         Paging { mut pager, inline }: Paging<'_>,
     ) -> Result<Page<ListedComment>> {
         while let Some(wanted) = pager.wanted() {
             let place = pager.after().unwrap_or(&start).clone();
             let slice = self.slice(comments, &place, wanted).await?;
             let mut views = self.comments(&slice.values()).await?;
-            // Pins and the viewer's own comments are the whole thread's.
+            // Pins and the viewer's own comments come from the whole thread, not only this circle.
             if let CommentList::Circle(_, circle) = &comments.listing.list {
                 views.retain(|_, view| view.listed_in.as_ref() == Some(circle));
             }
@@ -124,9 +127,9 @@ impl Reader {
     async fn slice(
         &self,
         comments: &Comments,
-        from: &Place,
+        from: &CommentCursor,
         wanted: usize,
-    ) -> Result<Slice<CommentId, Place>> {
+    ) -> Result<Slice<CommentId, CommentCursor>> {
         let scored = from.hot.map_or(0, |hot| hot.scored);
         let hot = from.hot.map(|hot| self.hot(&comments.listing.list, hot.version));
         let overread = (scored + from.pinned.len() + from.chosen.len()).min(MAX_OVERREAD);
@@ -135,15 +138,18 @@ impl Reader {
         let (hot, rest) = tokio::join!(OptionFuture::from(hot), OptionFuture::from(rest));
         let (hot, rest) = (hot.transpose()?.flatten(), rest.transpose()?);
 
-        let from = Place { hot: hot.as_ref().map(|hot| hot.pointer()), ..from.clone() }
+        let from = CommentCursor { hot: hot.as_ref().map(|hot| hot.pointer()), ..from.clone() }
             .if_continuing(from)?;
-        let scored = hot.iter().flat_map(|hot| hot.standings.scored());
+        let scored = hot.iter().flat_map(|hot| hot.ranked.scored());
         let (leading, mut shown) = (from.pinned.iter().chain(&from.chosen), HashSet::new());
         let ahead = Vec::from_iter(leading.copied().chain(scored).filter(|id| shown.insert(*id)));
         let mut entries: Vec<_> = (ahead.iter().zip(1..).skip(from.passed).take(wanted + 1))
-            .map(|(&value, passed)| Entry { position: Place { passed, ..from.clone() }, value })
+            .map(|(&value, passed)| Entry {
+                position: CommentCursor { passed, ..from.clone() },
+                value,
+            })
             .collect();
-        let among_rest = |after| Place { passed: ahead.len(), after, ..from.clone() };
+        let among_rest = |after| CommentCursor { passed: ahead.len(), after, ..from.clone() };
         let resume_after = match rest {
             None => Some(among_rest(None)),
             Some(rest) => {
@@ -158,7 +164,7 @@ impl Reader {
         Ok(Slice { entries, resume_after }.take_first(wanted))
     }
 
-    /// The list together with the viewer's own comments, which need not be in it yet.
+    /// Merges the public list with the viewer's own comments, which may not be in it yet.
     async fn in_time_order(
         &self,
         Comments { listing, spread }: &Comments,
@@ -174,7 +180,7 @@ impl Reader {
         Ok(Merge::of(listing.order, limit, public.transpose()?.into_iter().chain(own.transpose()?)))
     }
 
-    /// One query for each parent, and then one read for all their replies.
+    /// Reads the first replies: one query for each parent, and then one batch for all the replies.
     async fn first_replies(
         &self,
         parents: &HashMap<CommentId, CommentView>,
@@ -188,7 +194,9 @@ impl Reader {
             let spread = parent.counts.leads_to_replies().then_some(parent.counts.spread);
             let replies = Comments { listing: CommentListing::replies(id), spread };
             queries.push(async move {
-                self.slice(&replies, &Place::default(), count).await.map(|slice| (id, slice))
+                self.slice(&replies, &CommentCursor::default(), count)
+                    .await
+                    .map(|slice| (id, slice))
             });
         }
         let slices = try_join_all(queries).await?;
@@ -204,8 +212,8 @@ impl Reader {
     }
 }
 
-impl Place {
-    /// A reader who has not begun can begin on a later snapshot. One who has cannot.
+impl CommentCursor {
+    /// A reader who has not begun can switch to a later snapshot. Otherwise the cursor has expired.
     fn if_continuing(self, cursor: &Self) -> Result<Self> {
         if self.hot == cursor.hot || (cursor.passed == 0 && cursor.after.is_none()) {
             return Ok(self);

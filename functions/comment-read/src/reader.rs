@@ -1,4 +1,4 @@
-//! One request's reads, and how old each may be.
+//! The reads of one request, and how old a cached result of each may be.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -6,50 +6,50 @@ use axum::{Extension, extract::FromRequestParts, http::request::Parts};
 use jiff::Timestamp;
 use teahouse_api::{
     Api, Problem, Result, Viewer,
-    views::{CommentCache, CommentView, Recall, Views, comment_not_found, post_not_found},
+    views::{CacheAccess, CommentCache, CommentView, Views, comment_not_found, post_not_found},
 };
 use teahouse_domain::{
-    content::Status,
-    controls::Degrade,
-    ids::{CommentId, Fingerprint, PostId, UserId},
-    post::Post,
-    thread::CommentList,
+    CommentId, Fingerprint, PostId, Status, UserId, comments::CommentList, operations::Degrade,
+    posts::Post,
 };
-use teahouse_runtime::{Demand, Freshness, ShortCache};
-use teahouse_store::{CommentListing, HotComments, ListState, Position, Read, Slice, Wanted};
+use teahouse_runtime::{Freshness, RequestRates, ShortCache};
+use teahouse_store::{
+    BatchRequest, Position, Read, Slice,
+    comments::{CommentListing, HotComments, ListState},
+};
 
-use crate::for_you::Pool;
+use crate::for_you::Candidates;
 
 /// A post can be 400 KB, and a snapshot is at most 40 KB.
-const CACHED_FRONTS: usize = 32;
+const CACHED_THREADS: usize = 32;
 const CACHED_SNAPSHOTS: usize = 100;
-/// Each is 1.5 KB.
+/// Each vector takes 1.5 KB.
 const CACHED_VECTORS: usize = 5_000;
 const CACHED_ENTRIES: usize = 20_000;
 
 type SliceKey = (CommentListing, Option<Position>, usize);
 
 pub struct Caches {
-    demand: Demand<Fingerprint>,
+    request_rates: RequestRates<Fingerprint>,
     comments: CommentCache,
-    fronts: ShortCache<CommentList, (Option<Arc<Post>>, ListState)>,
-    /// By viewer too, since a banned author still reads their own thread.
+    threads: ShortCache<CommentList, (Option<Arc<Post>>, ListState)>,
+    /// This is keyed by viewer too, because a banned author can still read their own thread.
     published: ShortCache<(PostId, Option<UserId>), bool>,
     slices: ShortCache<SliceKey, Slice<CommentId>>,
     snapshots: ShortCache<(CommentList, u64), Option<Arc<HotComments>>>,
-    pools: ShortCache<CommentList, Arc<Pool>>,
+    candidates: ShortCache<CommentList, Arc<Candidates>>,
 }
 
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            demand: Demand::default(),
+            request_rates: RequestRates::default(),
             comments: CommentCache::default(),
-            fronts: ShortCache::new(CACHED_FRONTS),
+            threads: ShortCache::new(CACHED_THREADS),
             published: ShortCache::new(CACHED_ENTRIES),
             slices: ShortCache::weighed(CACHED_ENTRIES, |slice| slice.entries.len() + 2),
             snapshots: ShortCache::new(CACHED_SNAPSHOTS),
-            pools: ShortCache::weighed(CACHED_VECTORS, |pool| pool.size()),
+            candidates: ShortCache::weighed(CACHED_VECTORS, |candidates| candidates.size()),
         }
     }
 }
@@ -60,7 +60,7 @@ pub struct Reader {
     pub level: Degrade,
     caches: Arc<Caches>,
     now: Timestamp,
-    /// Of whatever decides who may read what.
+    /// How old text may be, along with everything else that decides who may read it.
     text: Freshness,
 }
 
@@ -71,9 +71,10 @@ impl FromRequestParts<Api> for Reader {
         let Ok(viewer) = Viewer::from_request_parts(parts, api).await;
         let caches = Extension::<Arc<Caches>>::from_request_parts(parts, api).await;
         let (Extension(caches), now) = (caches.map_err(Problem::internal)?, api.clock.now());
-        // An anonymous answer is cached whole, so its parts must be new, or their ages would add up.
+        // An anonymous answer is cached whole, so its parts must be fresh or their ages would add
+        // up.
         let is_shared = viewer.user().is_some()
-            && caches.demand.is_busy(Fingerprint::of(&[parts.uri.path()]), now);
+            && caches.request_rates.is_busy(Fingerprint::of(&[parts.uri.path()]), now);
         let text = if is_shared { now.into() } else { Freshness::current(now) };
         Ok(Self { api: api.clone(), viewer, level: Degrade::default(), caches, now, text })
     }
@@ -89,20 +90,20 @@ impl Reader {
         if self.level >= Degrade::STALE_LISTS { Freshness::any(self.now) } else { self.text }
     }
 
-    /// A post that has a thread, and the state of one of its lists, from one small call. It also
-    /// learns the level. What is read next must go through [`Self::unless_hidden`].
-    pub async fn front(
+    /// Reads a post, the state of one of its lists, and the degrade level, in one round trip. The
+    /// caller must make its further reads through [`Self::unless_hidden`].
+    pub async fn load_thread(
         &mut self,
         id: PostId,
         list: &CommentList,
     ) -> Result<(Arc<Post>, ListState)> {
         let load = async {
-            let wanted = Wanted::default().and::<Post>(&id).and::<ListState>(list);
+            let wanted = BatchRequest::default().and::<Post>(&id).and::<ListState>(list);
             let mut found = self.api.store.fetch(wanted, Read::Eventual).await?;
             Ok((found.take(&id)?.map(Arc::new), found.take(list)?.unwrap_or_default()))
         };
-        let front = self.caches.fronts.get_or_load(list, self.text, load);
-        let (controls, (post, state)) = self.api.beside_controls(front).await?;
+        let load_thread = self.caches.threads.get_or_load(list, self.text, load);
+        let (controls, (post, state)) = self.api.beside_controls(load_thread).await?;
         self.level = controls.degrade;
         let is_visible = |post: &Arc<Post>| match post.content.status() {
             Status::Published => true,
@@ -112,30 +113,31 @@ impl Reader {
         Ok((post.filter(is_visible).ok_or_else(post_not_found)?, state))
     }
 
-    /// Runs `reads` beside the check that no ban or erasure hides the post, which so adds no wait.
+    /// Runs `reads` while checking that no ban or erasure hides the post, to save a round trip.
     pub async fn unless_hidden<T>(
         &self,
         post: &Post,
         reads: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let recall = Recall { cache: &self.caches.comments, text: self.text, counts: self.text };
+        let cached =
+            CacheAccess { cache: &self.caches.comments, text: self.text, counts: self.text };
         let posts = [post];
         let (hidden, read) =
-            tokio::try_join!(self.views().hidden_posts(&posts, Some(recall)), reads)?;
+            tokio::try_join!(self.views().hidden_posts(&posts, Some(cached)), reads)?;
         hidden.is_empty().then_some(read).ok_or_else(post_not_found)
     }
 
-    /// A comment whose replies the viewer may read: its post, and whether they are spread. It also
-    /// learns the level.
+    /// Checks that the viewer may read a comment's replies, and reads the degrade level. Returns
+    /// the comment's post, and whether its replies are sharded.
     pub async fn parent(&mut self, id: CommentId) -> Result<(PostId, bool)> {
         let (cache, views) = (&self.caches.comments, self.views());
-        let parent = views.parent(id, Recall { cache, text: self.text, counts: self.text });
+        let parent = views.parent(id, CacheAccess { cache, text: self.text, counts: self.text });
         let (controls, parent) = self.api.beside_controls(parent).await?;
         self.level = controls.degrade;
         Ok(parent)
     }
 
-    /// A thread goes with its post.
+    /// Checks that the viewer may read the post, because a thread is hidden with its post.
     pub async fn check_published(&self, post: PostId) -> Result<()> {
         let load = self.views().may_read_thread(post);
         let key = (post, self.viewer.user().cloned());
@@ -143,7 +145,7 @@ impl Reader {
         is_published.await?.then_some(()).ok_or_else(comment_not_found)
     }
 
-    /// What everyone sees of a list.
+    /// Reads the public entries of a list.
     pub async fn listed(
         &self,
         listing: &CommentListing,
@@ -156,25 +158,26 @@ impl Reader {
         self.caches.slices.get_or_load(&key, self.order(), load).await
     }
 
-    /// The snapshot, or a later one that has taken its key.
+    /// Reads the snapshot, or the later one that has replaced it in the ring.
     pub async fn hot(&self, list: &CommentList, version: u64) -> Result<Option<Arc<HotComments>>> {
         let load = async { Ok(self.api.store.hot_comments(list, version).await?.map(Arc::new)) };
         self.caches.snapshots.get_or_load(&(list.clone(), version), self.now, load).await
     }
 
-    pub async fn pool(
+    pub async fn candidates(
         &self,
         list: &CommentList,
-        gather: impl Future<Output = Result<Pool>>,
-    ) -> Result<Arc<Pool>> {
+        gather: impl Future<Output = Result<Candidates>>,
+    ) -> Result<Arc<Candidates>> {
         self.caches
-            .pools
+            .candidates
             .get_or_load(list, self.order(), async { gather.await.map(Arc::new) })
             .await
     }
 
     pub async fn comments(&self, ids: &[CommentId]) -> Result<HashMap<CommentId, CommentView>> {
-        let recall = Recall { cache: &self.caches.comments, text: self.text, counts: self.order() };
-        self.views().thread_comments(ids, Some(recall)).await
+        let cached =
+            CacheAccess { cache: &self.caches.comments, text: self.text, counts: self.order() };
+        self.views().thread_comments(ids, Some(cached)).await
     }
 }

@@ -15,18 +15,17 @@ use teahouse_api::{
     views::PostView,
 };
 use teahouse_domain::{
-    controls::Degrade,
-    ids::{CircleId, ExternalId, PostId},
-    page_url::PageUrl,
-    post::Post,
-    thread::{CommentList, ThreadSettings},
+    CircleId, ExternalId, PostId,
+    comments::CommentList,
+    operations::Degrade,
+    posts::{PageUrl, Post, ThreadSettings},
 };
-use teahouse_store::{CommentListing, Order, Read};
+use teahouse_store::{Order, Read, comments::CommentListing};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    for_you::Taste,
-    pages::{Comments, InlineQuery, ListedComment, Paging, Place},
+    for_you::ReaderInterests,
+    pages::{CommentCursor, Comments, InlineQuery, ListedComment, Paging},
     reader::Reader,
 };
 
@@ -70,12 +69,12 @@ pub struct Thread {
     comments: CommentPage,
 }
 
-type Queries = (Query<ListQuery>, Query<PageQuery>, Query<InlineQuery>);
+type Queries = (Query<ListQuery>, PageQuery, Query<InlineQuery>);
 
 async fn top_level(
     reader: &mut Reader,
     id: PostId,
-    (Query(ListQuery { sort, circle }), Query(query), Query(inline)): Queries,
+    (Query(ListQuery { sort, circle }), query, Query(inline)): Queries,
 ) -> Result<(Arc<Post>, CommentPage)> {
     let order = if sort == Sort::Old { Order::Ascending } else { Order::Descending };
     let (listing, api) =
@@ -83,18 +82,19 @@ async fn top_level(
     let paging = Paging::new(&api, format!("{}/{sort:?}", listing.name()), &query, inline)?;
     let user =
         reader.viewer.user().filter(|_| sort == Sort::ForYou && paging.is_at_start()).cloned();
-    let taste = OptionFuture::from(user.as_ref().map(|user| Taste::of(&api, user)));
-    let (front, taste) = tokio::join!(reader.front(id, &listing.list), taste);
-    let ((post, state), taste) = (front?, taste.transpose()?.flatten());
+    let interests = OptionFuture::from(user.as_ref().map(|user| ReaderInterests::of(&api, user)));
+    let (load_thread, interests) = tokio::join!(reader.load_thread(id, &listing.list), interests);
+    let ((post, state), interests) = (load_thread?, interests.transpose()?.flatten());
     let is_ranked = matches!(sort, Sort::Hot | Sort::ForYou) && reader.level < Degrade::NO_RANKING;
     let hot = state.hot.filter(|_| is_ranked);
-    let chosen = match taste.filter(|_| is_ranked) {
-        Some(taste) => reader.chosen_for(taste, id, &listing.list, hot).await?,
+    let chosen = match interests.filter(|_| is_ranked) {
+        Some(interests) => reader.chosen_for(interests, id, &listing.list, hot).await?,
         None => Vec::new(),
     };
     let (comments, thread) =
         (Comments { listing, spread: Some(state.spread) }, post.thread.clone());
-    let page = reader.page(&comments, Place::start(thread.pinned.clone(), chosen, hot), paging);
+    let page =
+        reader.page(&comments, CommentCursor::start(thread.pinned.clone(), chosen, hot), paging);
     let page = reader.unless_hidden(&post, page).await?;
     Ok((post, CommentPage { page, thread, degrade_level: reader.level }))
 }
@@ -132,7 +132,7 @@ pub async fn get_thread(
     thread(reader, id, queries).await
 }
 
-/// One of the two.
+/// Exactly one of these must be given.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ArticleQuery {

@@ -8,12 +8,8 @@ use teahouse_api::{
     paging::{Page, PageQuery},
     views::CommentView,
 };
-use teahouse_domain::{
-    Invalid,
-    ids::{CommentId, PostId, Target},
-    thread::CommentList,
-};
-use teahouse_store::{CommentListing, Order};
+use teahouse_domain::{CommentId, Invalid, PostId, Target, comments::CommentList};
+use teahouse_store::{Order, comments::CommentListing};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::reader::Reader;
@@ -47,7 +43,7 @@ pub async fn get_viewer_state(
     mut reader: Reader,
     Id(post): Id<PostId>,
     Query(StateQuery { comments }): Query<StateQuery>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<ViewerState>> {
     let ids = comments.split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::parse);
     let ids: Vec<CommentId> = ids
@@ -55,7 +51,7 @@ pub async fn get_viewer_state(
         .map_err(|cause| Problem::invalid_query(format!("comments: {cause}")))?;
     check_count("comments", ids.len().max(1), MAX_STATE_IDS)?;
     let listing = CommentListing { list: CommentList::Thread(post), order: Order::Descending };
-    let (stored, _) = reader.front(post, &listing.list).await?;
+    let (stored, _) = reader.load_thread(post, &listing.list).await?;
 
     let targets: Vec<_> =
         ids.iter().copied().map(Target::Comment).chain([Target::Post(post)]).collect();

@@ -1,6 +1,6 @@
-//! Edits and deletions.
+//! Edits and deletes comments.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::Deserialize;
 use teahouse_api::{
     Api, Caller, Result,
@@ -8,11 +8,8 @@ use teahouse_api::{
     views::{CommentView, comment_not_found, not_the_author},
 };
 use teahouse_domain::{
-    comment::{Comment, CommentBody},
-    content::Status,
-    ids::CommentId,
-    moderation::ItemId,
-    rate::LimitedAction,
+    CommentId, ItemId, LimitedAction, Status,
+    comments::{Comment, CommentBody},
 };
 use utoipa::ToSchema;
 
@@ -29,7 +26,7 @@ pub struct CommentEdit {
     params(("id" = String, Path)), request_body = CommentEdit,
     responses((status = 200, description = "The comment with your edit", body = CommentView)))]
 pub async fn edit_comment(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(id): Id<CommentId>,
     Body(CommentEdit { text }): Body<CommentEdit>,
@@ -73,11 +70,7 @@ pub async fn edit_comment(
 /// For 30 days, a moderator can restore a comment that its author did not delete.
 #[utoipa::path(delete, path = "/v1/comments/{id}", tag = "comments", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
-pub async fn delete_comment(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<CommentId>,
-) -> Result<StatusCode> {
+pub async fn delete_comment(api: Api, caller: Caller, Id(id): Id<CommentId>) -> Result<StatusCode> {
     let slot = async { Ok(api.store.load_item(&ItemId::Comment(id)).await?) };
     let (_, slot) = api.beside_controls(slot).await?;
     api.delete(&caller, slot, comment_not_found).await.map(|()| StatusCode::NO_CONTENT)

@@ -5,15 +5,15 @@ mod changes;
 mod submission;
 
 use axum::middleware::from_fn;
-use teahouse_api::{Caller, Problem, Result, Routes, controls::tell_level};
-use teahouse_domain::post::Post;
+use teahouse_api::{Caller, Problem, Result, Routes, controls::add_degrade_header};
+use teahouse_domain::posts::Post;
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(submission::create_comment))
         .routes(routes!(changes::edit_comment, changes::delete_comment))
-        .layer(from_fn(tell_level))
+        .layer(from_fn(add_degrade_header))
 }
 
 fn check_unlocked(post: &Post, caller: &Caller) -> Result<()> {

@@ -1,26 +1,24 @@
-//! A new comment, in three round trips: read all that decides, pay and check blocks, write.
+//! Accepts a new comment in three round trips: read, then pay and check blocks, then write.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use futures::future::{OptionFuture, try_join_all};
 use serde::Deserialize;
 use teahouse_api::{
     Api, Caller, Problem, Result,
     creation::{Creation, IdempotencyKey},
     extract::Id,
-    rate_limits::Toll,
+    rate_limits::RateLimitCharge,
     views::CommentView,
 };
 use teahouse_domain::{
-    Invalid,
-    account::Account,
-    comment::{Authorship, Comment, CommentBody, CommentHead},
-    content::{Content, Origin, Status},
-    ids::{CircleId, CommentId, PostId, UserId},
-    notification::check_mentions,
-    post::Post,
-    rate::{Bucket, LimitedAction},
+    CircleId, CommentId, Content, Invalid, LimitedAction, Origin, PostId, Status, TokenBucket,
+    UserId,
+    comments::{Comment, CommentBody, CommentHead, NewCommentFields},
+    notifications::check_mentions,
+    people::Account,
+    posts::Post,
 };
-use teahouse_store::{BucketId, Read, Wanted};
+use teahouse_store::{BatchRequest, BucketId, Read};
 use utoipa::ToSchema;
 
 use crate::check_unlocked;
@@ -44,13 +42,13 @@ pub struct NewComment {
     params(("id" = String, Path), IdempotencyKey), request_body = NewComment,
     responses((status = 202, description = "Accepted for screening", body = CommentView)))]
 pub async fn create_comment(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(post_id): Id<PostId>,
     creation: Creation<NewComment>,
 ) -> Result<(StatusCode, Json<CommentView>)> {
     let outcome = accept(&api, &caller, post_id, creation).await;
-    // A refusal of the request itself is neither a success nor a failure of the service.
+    // A client's error counts as neither a success nor a failure of the service.
     if !outcome.as_ref().is_err_and(Problem::is_refusal) {
         api.metrics.put("CommentAccepted", u8::from(outcome.is_ok()).into(), "None");
     }
@@ -68,8 +66,8 @@ async fn accept(
     let mentions = check_mentions(new.mentions)?;
     let (id, views) = (CommentId::for_request(user, &attempt.key), api.views(&viewer));
     let buckets = [BucketId::of(user, LimitedAction::Comment), BucketId::slow_mode(user, post_id)];
-    let wanted = Wanted::default().and::<Comment>(&id).and::<Account>(user);
-    let wanted = buckets.iter().fold(wanted, Wanted::and_bucket);
+    let wanted = BatchRequest::default().and::<Comment>(&id).and::<Account>(user);
+    let wanted = buckets.iter().fold(wanted, BatchRequest::and_bucket);
     let parent = new.parent_id.map(|id| api.open_comment(caller, id, parent_not_found));
     let reads = async {
         let own = api.store.fetch(wanted, Read::Strong);
@@ -78,7 +76,7 @@ async fn accept(
     let (controls, (found, post, parent)) = api.beside_controls(reads).await?;
     let mut found = found?;
     let slot = found.slot::<Comment>(&id)?;
-    // A repeat gets its answer whatever has been deleted, locked or limited since.
+    // A retry gets the first answer, whatever has been deleted, locked or limited since.
     if let Some(first) = slot.fact() {
         attempt.check_same_as(&first.request)?;
         return Ok(views.comment_context(&[&first.head]).await?.view(first));
@@ -90,27 +88,28 @@ async fn accept(
     caller.check_unbanned(account.as_ref())?;
     caller.privileges(&controls, account.as_ref()).check_comment(&body.text, None)?;
     let (author, created_at) = (user.clone(), caller.stamp.changed_at);
-    let authorship = Authorship { id, author, mentions, created_at, origin: Origin::Live };
+    let authorship = NewCommentFields { id, author, mentions, created_at, origin: Origin::Live };
     let head = place(&post, parent.as_deref(), new.circle, authorship)?;
     let [own_bucket, slow_bucket] = buckets;
     let slow_mode = post.thread.slow_mode().filter(|_| !caller.roles.is_staff());
-    let tolls = [
+    let charges = [
         (
-            Toll::on(LimitedAction::Comment, caller, &controls, account.as_ref()),
+            RateLimitCharge::on(LimitedAction::Comment, caller, &controls, account.as_ref()),
             found.bucket(&own_bucket)?,
         ),
         (
-            slow_mode.map(|rate| Toll::slow_mode(slow_bucket.clone(), rate)),
+            slow_mode.map(|rate| RateLimitCharge::slow_mode(slow_bucket.clone(), rate)),
             found.bucket(&slow_bucket)?,
         ),
     ];
-    let tolls = tolls.into_iter().filter_map(|(toll, bucket)| Some((toll?, bucket))).collect();
+    let charges =
+        charges.into_iter().filter_map(|(charge, bucket)| Some((charge?, bucket))).collect();
     let addressed = [post.head.author.clone(), head.recipient.clone()];
     let (ties, context, (), ()) = tokio::try_join!(
         views.ties(&addressed),
         views.new_comment_context(account),
         api.check_unhidden(caller, &post),
-        pay_all(api, tolls, id)
+        pay_all(api, charges, id)
     )?;
     ties.check_unblocked()?;
 
@@ -129,7 +128,7 @@ fn place(
     post: &Post,
     parent: Option<&Comment>,
     circle: Option<CircleId>,
-    authorship: Authorship,
+    authorship: NewCommentFields,
 ) -> Result<CommentHead> {
     let Some(Comment { head: parent, .. }) = parent else {
         circle
@@ -147,12 +146,16 @@ fn place(
     Ok(parent.reply(authorship))
 }
 
-/// Pays none if one is seen to refuse: waiting out slow mode must not use up the user's limit.
-async fn pay_all(api: &Api, tolls: Vec<(Toll, Bucket)>, comment: CommentId) -> Result<()> {
+/// Pays every limit, or none if one refuses, so that slow mode does not use up the user's own.
+async fn pay_all(
+    api: &Api,
+    charges: Vec<(RateLimitCharge, TokenBucket)>,
+    comment: CommentId,
+) -> Result<()> {
     let (purchase, mut payments) = (comment.to_string(), Vec::new());
-    for (toll, bucket) in &tolls {
-        toll.check(api, bucket, &purchase)?;
-        payments.push(toll.pay(api, bucket.clone(), &purchase));
+    for (charge, bucket) in &charges {
+        charge.check(api, bucket, &purchase)?;
+        payments.push(charge.pay(api, bucket.clone(), &purchase));
     }
     try_join_all(payments).await.map(drop)
 }

@@ -5,57 +5,18 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
+use rust_embed::Embed;
 
-macro_rules! embedded {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../web/", $path)))),*] };
-}
-
-const FILES: &[(&str, &str)] = embedded![
-    "console/audit.js",
-    "console/bans.js",
-    "console/case.js",
-    "console/charts.js",
-    "console/console.css",
-    "console/decisions.js",
-    "console/effect.js",
-    "console/experiments.js",
-    "console/health.js",
-    "console/ledger.js",
-    "console/levels.js",
-    "console/lookup.js",
-    "console/main.js",
-    "console/queue.js",
-    "console/removal.js",
-    "console/rules.js",
-    "console/sections.js",
-    "console/session.js",
-    "console/settlement.js",
-    "console/thread.js",
-    "console/versions.js",
-    "console/weights.js",
-    "console/words.js",
-    "embed/comment.js",
-    "embed/comments.js",
-    "embed/composer.js",
-    "embed/styles.js",
-    "shared/api.js",
-    "shared/base.css",
-    "shared/dom.js",
-    "shared/icon.svg",
-    "shared/language.js",
-    "shared/terms.js",
-    "shared/ui.js",
-];
+#[derive(Embed)]
+#[folder = "web"]
+struct Assets;
 
 pub async fn serve(Path((folder, name)): Path<(String, String)>) -> Response {
-    let wanted = format!("{folder}/{name}");
-    match FILES.iter().find(|(path, _)| *path == wanted) {
-        Some((path, text)) => file(path, text),
-        None => StatusCode::NOT_FOUND.into_response(),
-    }
+    file::<Assets>(&format!("{folder}/{name}"))
 }
 
-pub fn file(name: &str, text: &'static str) -> Response {
+pub fn file<Folder: Embed>(name: &str) -> Response {
+    let Some(file) = Folder::get(name) else { return StatusCode::NOT_FOUND.into_response() };
     let kind = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
@@ -63,9 +24,9 @@ pub fn file(name: &str, text: &'static str) -> Response {
     };
     let headers = [
         (header::CONTENT_TYPE, kind),
-        // Short, because the names stay the same from one release to the next.
+        // The age is short because file names stay the same from one release to the next.
         (header::CACHE_CONTROL, "public, max-age=300"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    (headers, text).into_response()
+    (headers, file.data).into_response()
 }

@@ -18,7 +18,7 @@ use url::Url;
 
 pub use crate::assets::file;
 
-/// Own files only: no inline script or style, and no framing.
+/// The policy allows only our own files: no inline script or style, and no framing.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
 
@@ -52,7 +52,7 @@ impl<'a> Provider<'a> {
     }
 }
 
-/// A page under the strict policy, and `directives` besides.
+/// Serves a page under the content security policy, with extra `directives`.
 pub fn page(html: String, directives: &str) -> impl IntoResponse + Clone + use<> {
     let headers = [
         (header::CONTENT_SECURITY_POLICY, format!("{POLICY}; {directives}")),
@@ -65,7 +65,7 @@ pub fn page(html: String, directives: &str) -> impl IntoResponse + Clone + use<>
 pub fn application(variables: &HashMap<String, String>) -> Result<Router> {
     let provider = Provider::read(variables)?;
     let origin = provider.as_ref().map(|it| it.token_url.origin().ascii_serialization());
-    // The console shows no HTML of anyone's, so the browser can refuse every way of making some.
+    // The console never shows users' HTML, so the browser can refuse every way of creating any.
     let directives = format!(
         "img-src 'self'; connect-src 'self' {}; require-trusted-types-for 'script'",
         origin.unwrap_or_default()

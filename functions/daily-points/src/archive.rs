@@ -1,6 +1,6 @@
 //! The ledger's archive in S3: gzipped JSON Lines, in a folder for each day.
 //!
-//! Files are only ever added. Of the lines for one user, day and action, the highest `revision` holds.
+//! Files are only added. Of the lines for one user, day and action, the highest `revision` counts.
 
 use std::{collections::BTreeMap, io::Write};
 
@@ -8,13 +8,12 @@ use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 use serde::Serialize;
 use teahouse_domain::{
-    ids::{Fingerprint, UserId},
+    Day, Fingerprint, UserId,
     points::{Journal, Line},
-    time::Day,
 };
 use teahouse_runtime::{Bucket, Host};
 
-use crate::side_by_side;
+use crate::concurrently;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -39,10 +38,10 @@ impl Archive {
                 *files.entry(*day).or_default() += &(serde_json::to_string(&row)? + "\n");
             }
         }
-        side_by_side(files.iter().map(|(day, text)| self.put(*day, text)).collect()).await.map(drop)
+        concurrently(files.iter().map(|(day, text)| self.put(*day, text)).collect()).await.map(drop)
     }
 
-    /// Named by its content, so that a repeat of the same page adds nothing.
+    /// Stores a file under the hash of its content, so that repeating a page adds nothing.
     async fn put(&self, day: Day, text: &str) -> Result<()> {
         let mut zipped = GzEncoder::new(Vec::new(), Compression::default());
         zipped.write_all(text.as_bytes())?;

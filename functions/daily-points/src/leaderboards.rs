@@ -4,44 +4,50 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use teahouse_domain::{
-    account::Account,
-    ids::UserId,
-    points::{Earner, Leaderboard, Period, Run, Standing, Statement, oldest_online_day},
-    time::Day,
+    Day, UserId,
+    people::Account,
+    points::{Earner, Leaderboard, LeaderboardEntry, Period, Run, Statement, oldest_online_day},
 };
 use teahouse_store::{Listing, Read, Stamp, StoreError};
 
-use crate::{DailyPoints, settle::Settled, side_by_side};
+use crate::{DailyPoints, concurrently, settle::Settled};
 
 impl DailyPoints {
     pub(crate) async fn rank(&self, run: &Run, settled: &[Settled], stamp: &Stamp) -> Result<()> {
         let oldest = oldest_online_day(Day::of(stamp.changed_at, &self.zone));
         let standings =
-            side_by_side(settled.iter().map(|it| self.standings(it, oldest)).collect()).await?;
+            concurrently(settled.iter().map(|it| self.standings(it, oldest)).collect()).await?;
         let mut offers =
             BTreeMap::from_iter(run.recounts.iter().map(|period| (*period, Vec::new())));
-        for (period, standing) in standings.into_iter().flatten() {
-            offers.entry(period).or_default().push(standing);
+        for (period, entry) in standings.into_iter().flatten() {
+            offers.entry(period).or_default().push(entry);
         }
         let offering =
             offers.iter().map(|(period, offers)| self.offer(run, *period, offers, stamp));
-        side_by_side(offering.collect()).await.map(drop)
+        concurrently(offering.collect()).await.map(drop)
     }
 
-    async fn standings(&self, settled: &Settled, oldest: Day) -> Result<Vec<(Period, Standing)>> {
+    async fn standings(
+        &self,
+        settled: &Settled,
+        oldest: Day,
+    ) -> Result<Vec<(Period, LeaderboardEntry)>> {
         let Settled { earner, statement, balance } = settled;
-        let standing =
-            |points| Standing { user: earner.user.clone(), points, revision: balance.revision };
-        let mut standings = vec![(Period::AllTime, standing(balance.points))];
+        let entry = |points| LeaderboardEntry {
+            user: earner.user.clone(),
+            points,
+            revision: balance.revision,
+        };
+        let mut standings = vec![(Period::AllTime, entry(balance.points))];
         if earner.day >= oldest {
-            standings.push((Period::Day(earner.day), standing(statement.points())));
+            standings.push((Period::Day(earner.day), entry(statement.points())));
         }
         if earner.day.monday() >= oldest {
             let points = match balance.points_in_week_of(earner.day) {
                 Some(points) => points,
                 None => self.points_in_past_week(earner).await?,
             };
-            standings.push((Period::Week(earner.day.monday()), standing(points)));
+            standings.push((Period::Week(earner.day.monday()), entry(points)));
         }
         Ok(standings)
     }
@@ -58,7 +64,7 @@ impl DailyPoints {
         &self,
         run: &Run,
         period: Period,
-        offers: &[Standing],
+        offers: &[LeaderboardEntry],
         stamp: &Stamp,
     ) -> Result<()> {
         let slot = self.store.load(&period).await?;
@@ -75,13 +81,13 @@ impl DailyPoints {
         Ok(offering.await.map(drop)?)
     }
 
-    /// Reads only the accounts of those who would be on the board, which on a large site are few.
+    /// Finds staff. It reads only the accounts of users who would be on the board, which are few.
     async fn staff_among(
         &self,
         board: &Leaderboard,
-        offers: &[Standing],
+        offers: &[LeaderboardEntry],
     ) -> Result<HashSet<UserId>> {
-        let mut unread: HashSet<&UserId> = offers.iter().map(|standing| &standing.user).collect();
+        let mut unread: HashSet<&UserId> = offers.iter().map(|entry| &entry.user).collect();
         let mut staff = HashSet::new();
         loop {
             let mut trial = board.clone();
@@ -97,7 +103,7 @@ impl DailyPoints {
     }
 }
 
-fn offer_members(board: &mut Leaderboard, offers: &[Standing], staff: &HashSet<UserId>) {
+fn offer_members(board: &mut Leaderboard, offers: &[LeaderboardEntry], staff: &HashSet<UserId>) {
     staff.iter().for_each(|user| board.forget(user));
     board.offer(&Vec::from_iter(offers.iter().filter(|it| !staff.contains(&it.user)).cloned()));
 }

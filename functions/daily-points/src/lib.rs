@@ -1,25 +1,25 @@
-//! Settles the points of days that have ended, for the users who earned on them and no others,
-//! then archives, ranks and announces them.
+//! Settles the points of days that have ended, and then archives, ranks and announces them. Only
+//! users who earned on a day are read.
 //!
-//! Each job is a run: a stored fact whose change sets its legs going. A message does one page of
-//! one leg, so a run can be stopped, repeated, or overlap with another.
+//! Each job is a run: a stored fact whose event starts its shards. One message does one page of one
+//! shard, so a run can be stopped, repeated, or overlap with another.
 
 mod archive;
 mod leaderboards;
-mod legs;
 mod message;
 mod pages;
 mod plan;
 mod reports;
 mod self_check;
 mod settle;
+mod shards;
 mod topics;
 
 use anyhow::{Result, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::tz::TimeZone;
-use teahouse_domain::{event::Change, ids::TraceId};
+use teahouse_domain::{TraceId, events::Change};
 use teahouse_runtime::{
     Bus, Clock, Host, JobQueue, Metrics, Worker,
     batch::{Handles, Job, each_message},
@@ -29,7 +29,7 @@ use teahouse_store::{Stamp, Store};
 
 use crate::{archive::Archive, message::Message, topics::Topics};
 
-/// Enough to keep a small instance's share of a processor busy.
+/// This many calls keep a small instance's share of a processor busy.
 const CALLS_AT_ONCE: usize = 16;
 
 pub struct DailyPoints {
@@ -70,7 +70,7 @@ impl Handles<Message> for DailyPoints {
         let trace_id = &message.trace_id().cloned().unwrap_or_else(new_trace_id);
         match message {
             Message::Tick { scheduled_time } => self.tick(*scheduled_time, trace_id).await,
-            Message::Leg(job) => self.walk(job).await,
+            Message::Shard(job) => self.walk(job).await,
             Message::Probe { probe_at } => self.probe(*probe_at, trace_id).await,
             Message::Check(check) => self.check(check).await,
             Message::Event(event) => match event.detail.change {
@@ -87,7 +87,7 @@ impl DailyPoints {
     }
 }
 
-/// The results, in order.
-async fn side_by_side<T, E>(calls: Vec<impl Future<Output = Result<T, E>>>) -> Result<Vec<T>, E> {
+/// Runs the calls concurrently, and returns their results in order.
+async fn concurrently<T, E>(calls: Vec<impl Future<Output = Result<T, E>>>) -> Result<Vec<T>, E> {
     stream::iter(calls).buffered(CALLS_AT_ONCE).try_collect().await
 }

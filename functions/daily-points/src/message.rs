@@ -1,27 +1,28 @@
-//! What comes on the points queue.
+//! The messages on the points queue.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::{ids::TraceId, points::RunId};
+use teahouse_domain::{TraceId, points::RunId};
 use teahouse_runtime::batch::{FromBus, Job};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Message {
     Tick { scheduled_time: Timestamp },
-    Leg(LegJob),
+    Shard(ShardJob),
     Probe { probe_at: Timestamp },
     Check(Check),
     Event(Box<FromBus>),
 }
 
-/// Asks for the next page of a leg, wherever its checkpoint then stands.
+/// Asks for the next page of a shard, starting from its stored checkpoint.
 #[derive(Serialize, Deserialize)]
-pub struct LegJob {
+pub struct ShardJob {
     pub trace_id: TraceId,
     pub run: RunId,
     pub attempt: u32,
-    pub leg: u16,
+    #[serde(rename = "leg")]
+    pub shard: u16,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,7 +35,7 @@ impl Job for Message {
     fn name(&self) -> &'static str {
         match self {
             Self::Tick { .. } => "plan_runs",
-            Self::Leg(job) => job.run.kind.name(),
+            Self::Shard(job) => job.run.kind.name(),
             Self::Probe { .. } => "probe",
             Self::Check(_) => "check_probe",
             Self::Event(event) => event.name(),
@@ -44,7 +45,7 @@ impl Job for Message {
     fn trace_id(&self) -> Option<&TraceId> {
         match self {
             Self::Tick { .. } | Self::Probe { .. } => None,
-            Self::Leg(LegJob { trace_id, .. }) | Self::Check(Check { trace_id, .. }) => {
+            Self::Shard(ShardJob { trace_id, .. }) | Self::Check(Check { trace_id, .. }) => {
                 Some(trace_id)
             }
             Self::Event(event) => event.trace_id(),

@@ -1,18 +1,23 @@
-//! What each kind of run does with a page of earners. All of it can be done twice.
+//! What each kind of run does with a page of earners. All of it is safe to repeat.
 
 use anyhow::{Context, Result};
 use teahouse_domain::{
-    event::Event,
-    points::{Earner, Notice, Outcome, Run, RunKind},
-    time::Day,
+    Day,
+    events::Event,
+    points::{Earner, Outcome, PointsNotice, Run, RunKind},
 };
 use teahouse_runtime::Bus;
-use teahouse_store::{Due, Read, Stamp};
+use teahouse_store::{Read, Stamp, points::DueEarner};
 
-use crate::{DailyPoints, side_by_side};
+use crate::{DailyPoints, concurrently};
 
 impl DailyPoints {
-    pub(crate) async fn work(&self, run: &Run, page: &[Due], stamp: &Stamp) -> Result<Outcome> {
+    pub(crate) async fn work(
+        &self,
+        run: &Run,
+        page: &[DueEarner],
+        stamp: &Stamp,
+    ) -> Result<Outcome> {
         let everyone = Vec::from_iter(page.iter().map(|due| due.earner.clone()));
         let users = Vec::from_iter(everyone.iter().filter(|it| !it.user.is_probe()).cloned());
         let mut outcome = Outcome { earners: users.len().try_into()?, ..Outcome::default() };
@@ -23,7 +28,7 @@ impl DailyPoints {
                 let mut settled = self.settle(run, &everyone, stamp).await?;
                 settled.retain(|it| !it.earner.user.is_probe());
                 self.rank(run, &settled, stamp).await?;
-                side_by_side(page.iter().map(|due| self.store.clear_late_mark(due)).collect())
+                concurrently(page.iter().map(|due| self.store.clear_late_mark(due)).collect())
                     .await?;
                 if kind == RunKind::Settlement {
                     let of_the_day = settled.iter().filter(|it| it.earner.day == run.id.day);
@@ -37,7 +42,7 @@ impl DailyPoints {
         Ok(outcome)
     }
 
-    /// From the counts and not from the balances, so a page that is done twice says the same.
+    /// Compares old and new rules. It uses counts, not balances, so a repeat gives the same result.
     async fn compare(&self, run: &Run, earners: &[Earner], outcome: &mut Outcome) -> Result<()> {
         let correction = run.correction.as_ref().context("the run has no corrected rules")?;
         let (rulebook, rows) = tokio::try_join!(
@@ -59,16 +64,18 @@ impl DailyPoints {
         let mut events = Vec::new();
         for (Earner { user, day }, row) in self.store.points_days(earners, Read::Strong).await? {
             let Some(statement) = row.statement else { continue };
-            events.extend(Notice::all_of(&user, day, &statement).into_iter().map(|notice| Event {
-                id: notice.id(),
-                version: statement.revision,
-                at: day.next().start(&self.zone),
-                trace_id: stamp.trace_id.clone(),
-                change: notice.into(),
+            events.extend(PointsNotice::all_of(&user, day, &statement).into_iter().map(|notice| {
+                Event {
+                    id: notice.id(),
+                    version: statement.revision,
+                    at: day.next().start(&self.zone),
+                    trace_id: stamp.trace_id.clone(),
+                    change: notice.into(),
+                }
             }));
         }
         let batches = events.chunks(Bus::BATCH_LIMIT);
-        side_by_side(batches.map(|batch| self.bus.publish(batch.iter().collect())).collect())
+        concurrently(batches.map(|batch| self.bus.publish(batch.iter().collect())).collect())
             .await?;
         Ok(events.len().try_into()?)
     }

@@ -1,15 +1,14 @@
-//! Decides which run is due: each day in turn, then what came late, then the push.
+//! Decides which run is due: each day in turn, then late points, then the push.
 //!
-//! It goes by the time of the tick and not by the clock. A tick from before midnight may be
-//! retried just after it, while the day's last events are still being counted.
+//! It uses the time of the tick and not the clock. A tick from before midnight may be retried just
+//! after it, while the day's last events are still being counted.
 
 use anyhow::Result;
 use jiff::Timestamp;
 use teahouse_domain::{
-    backup::Provenance,
-    ids::TraceId,
+    Day, TraceId,
+    operations::StackOrigin,
     points::{Leaderboard, PushSettings, Run, RunId, RunKind, RunState, oldest_online_day},
-    time::Day,
 };
 use teahouse_store::{Listing, Read};
 
@@ -32,8 +31,8 @@ impl DailyPoints {
     }
 
     pub(crate) async fn tick(&self, time: Timestamp, trace_id: &TraceId) -> Result<()> {
-        // Half of a day's earners may not be there yet.
-        if self.store.settings::<Provenance>().await?.is_being_restored() {
+        // During a restore, some of a day's earners may not be there yet.
+        if self.store.settings::<StackOrigin>().await?.is_being_restored() {
             return Ok(());
         }
         let plan = self.plan(time, trace_id);
@@ -41,7 +40,7 @@ impl DailyPoints {
         for kind in [RunKind::Settlement, RunKind::Late, RunKind::Push] {
             if let Some(run) = plan.latest(kind).await?.filter(|run| run.state == RunState::Running)
             {
-                self.send_legs(&run, trace_id).await?;
+                self.queue_shards(&run, trace_id).await?;
             }
         }
         plan.settle_or_push().await
@@ -53,19 +52,19 @@ impl DailyPoints {
         state: RunState,
         trace_id: &TraceId,
     ) -> Result<()> {
-        // Any later state has an event of its own.
+        // If the state has changed again, that change has its own event.
         let run = self.store.get::<Run>(&id, Read::Strong).await?;
         let Some(run) = run.filter(|run| run.state == state) else { return Ok(()) };
         let plan = self.plan(run.as_of, trace_id);
         match (state, id.kind) {
-            (RunState::Running, _) => self.send_legs(&run, trace_id).await,
+            (RunState::Running, _) => self.queue_shards(&run, trace_id).await,
             (RunState::Stopped, _) => Ok(()),
             (RunState::Waiting, RunKind::Push) => plan.push_if_due(id.day).await.map(drop),
             (RunState::Waiting, _) => plan.settle_or_push().await,
             (RunState::Finished, kind) => {
                 match kind {
                     RunKind::Settlement => plan.settle_or_push().await?,
-                    // More may have come late meanwhile, but that waits for the next tick.
+                    // More points may have arrived late meanwhile, but they wait for the next tick.
                     RunKind::Late | RunKind::Push => plan.push().await?,
                     RunKind::DryRun | RunKind::Repair | RunKind::Recount => {}
                 }
@@ -99,7 +98,7 @@ impl Plan<'_> {
         }
     }
 
-    /// The state of the run whose turn it is, if there is anything to settle.
+    /// Starts the next settlement or late run, if there is anything to settle. Returns its state.
     async fn settle(&self) -> Result<Option<RunState>> {
         let (store, through) = (&self.worker.store, self.through);
         let settled = self.latest(RunKind::Settlement).await?;
@@ -111,8 +110,8 @@ impl Plan<'_> {
             store.first_day_due(RunKind::Settlement, settled.map(Day::next), through),
             store.first_day_due(RunKind::Late, None, through),
         )?;
-        // Late rows join their days' lists as they are settled. Yesterday's run comes first, even
-        // if it is empty, or an imported history would then get a run for each of its days.
+        // Late rows join their days' lists as they are settled. Yesterday's run comes first even if
+        // it is empty, or else an imported history would get a run for each of its days.
         let is_behind = late_day.is_some() && settled < Some(through);
         let (run, replaces) = match (next_day.or(is_behind.then_some(through)), late_day) {
             (Some(day), _) => (self.run(RunKind::Settlement, day), RunState::Waiting),
@@ -125,7 +124,7 @@ impl Plan<'_> {
         self.start(run, replaces).await.map(Some)
     }
 
-    /// One day at a time. A push that is stopped holds back no other.
+    /// Pushes one day at a time. A stopped push does not hold back later ones.
     async fn push(&self) -> Result<()> {
         let pushed = self.latest(RunKind::Push).await?;
         if pushed.as_ref().is_some_and(|run| run.state == RunState::Running) {

@@ -2,24 +2,23 @@
 
 use anyhow::{Result, bail};
 use teahouse_domain::{
-    controls::Controls,
-    levels::Levels,
-    points::{Earner, oldest_online_day},
-    time::Day,
+    Day,
+    operations::Controls,
+    points::{Earner, Levels, oldest_online_day},
 };
-use teahouse_store::{Books, Commit, Listing, Read, Stamp};
+use teahouse_store::{Commit, Listing, Read, Stamp, points::SettlementInput};
 
-use crate::{DailyPoints, side_by_side};
+use crate::{DailyPoints, concurrently};
 
-/// A round is lost only to another worker, which has then made progress.
+/// A round fails only when another worker has made progress.
 const MAX_ROUNDS: usize = 50;
 
 impl DailyPoints {
-    /// Covers the repaired day and every later one, as far as they are still shown.
+    /// Corrects the repaired day and every later one that is still in the ledger.
     pub(crate) async fn correct_reports(&self, earners: &[Earner], stamp: &Stamp) -> Result<()> {
         let levels = self.store.settings::<Controls>().await?.levels();
         let correcting = earners.iter().map(|it| self.correct_reports_of(it, &levels, stamp));
-        side_by_side(correcting.collect()).await.map(drop)
+        concurrently(correcting.collect()).await.map(drop)
     }
 
     async fn correct_reports_of(
@@ -29,13 +28,14 @@ impl DailyPoints {
         stamp: &Stamp,
     ) -> Result<()> {
         for _ in 0..MAX_ROUNDS {
-            let Some(books) = self.store.books(vec![earner.clone()], Read::Strong).await?.pop()
+            let Some(input) =
+                self.store.settlement_inputs(vec![earner.clone()], Read::Strong).await?.pop()
             else {
                 return Ok(());
             };
-            if books.unposted.is_some() {
-                self.post_leftover(&books, stamp).await?;
-            } else if self.commit_corrections(&books, levels, stamp).await? == Commit::Done {
+            if input.unposted.is_some() {
+                self.post_leftover(&input, stamp).await?;
+            } else if self.commit_corrections(&input, levels, stamp).await? == Commit::Done {
                 return Ok(());
             }
         }
@@ -44,17 +44,17 @@ impl DailyPoints {
 
     async fn commit_corrections(
         &self,
-        books: &Books,
+        input: &SettlementInput,
         levels: &Levels,
         stamp: &Stamp,
     ) -> Result<Commit> {
-        let Earner { user, day } = &books.earner;
+        let Earner { user, day } = &input.earner;
         let today = Day::of(stamp.changed_at, &self.zone).max(*day);
         let shown = Listing::points_days(user, oldest_online_day(today).max(*day), today);
         let mut days = self.store.list_all(&shown).await?;
         days.reverse();
-        // The lines are the same, so the archive has them already.
-        for (balance, row) in books.balance.corrected_reports(&days, levels) {
+        // The lines do not change, so the archive already has them.
+        for (balance, row) in input.balance.corrected_reports(&days, levels) {
             let Some(journal) = &balance.journal else { continue };
             if self.store.save_balance(user, &balance).await? == Commit::Stale
                 || self.store.post_journal(user, journal, row, stamp).await? == Commit::Stale

@@ -1,19 +1,19 @@
-//! A hidden account earns a point each hour, by the same stream, bus, queue and runs as everyone's.
+//! The self-check: a hidden account earns a point each hour, by the same path as everyone else.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use teahouse_domain::{
-    ids::{Fingerprint, GrantId, TraceId, UserId},
+    Day, Fingerprint, GrantId, TraceId, UserId,
+    counting::CountedFactId,
     points::{Action, Grant, GrantHead, Statement},
-    tally::SubjectId,
-    time::{Day, shifted},
+    shifted,
 };
 use teahouse_store::{Listing, Slot};
 
 use crate::{DailyPoints, message::Check};
 
 const TIME_TO_ACCRUE: SignedDuration = SignedDuration::from_mins(5);
-/// From the end of a day. It leaves room for a second tick.
+/// The time allowed after a day ends. It leaves room for a second tick.
 const TIME_TO_SETTLE: SignedDuration = SignedDuration::from_hours(2);
 const DAYS_CHECKED: i64 = 7;
 
@@ -46,7 +46,7 @@ impl DailyPoints {
 
     pub(crate) async fn check(&self, &Check { probed_at, .. }: &Check) -> Result<()> {
         let (day, subjects) =
-            (Day::of(probed_at, &self.zone), [SubjectId::Grant(grant_at(probed_at))]);
+            (Day::of(probed_at, &self.zone), [CountedFactId::Grant(grant_at(probed_at))]);
         let overdue = Day::of(shifted(probed_at, -TIME_TO_SETTLE), &self.zone).previous();
         let listing = Listing::points_days(&UserId::probe(), day.plus(-DAYS_CHECKED), overdue);
         let (counted, rows) =

@@ -46,7 +46,7 @@ impl Topics {
         Ok(())
     }
 
-    /// A subscription can filter on `kind`.
+    /// Publishes a message. Subscriptions can filter on `kind`.
     async fn publish(&self, topic: &str, kind: &str, subject: &str, result: &Value) -> Result<()> {
         let kind =
             MessageAttributeValue::builder().data_type("String").string_value(kind).build()?;

@@ -1,25 +1,25 @@
-//! Keeps a comment's vector and topics in step with what is published.
+//! Keeps a comment's vector and topics up to date with its published text.
 
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use teahouse_domain::{
-    comment::Comment,
-    ids::{CommentId, TopicName},
-    semantic::{Direction, Embedding, Labeller, Topics},
+    CommentId, TopicName,
+    comments::Comment,
+    semantics::{Embedding, Labeller, Topics, UnitVector},
 };
-use teahouse_store::{CommentCounts, Read, Wanted};
+use teahouse_store::{BatchRequest, CommentCounts, Read};
 
-use crate::{Shift, vectors::Vectors};
+use crate::{Batch, vectors::Vectors};
 
 const MAX_ROUNDS: usize = 5;
 
-impl Shift<'_> {
+impl Batch<'_> {
     /// A slower worker may overwrite a newer one's work. So each reads the comment again after
-    /// writing, and goes on until what it wrote is of the comment as it is.
+    /// writing, and repeats until what it wrote matches the comment.
     pub(crate) async fn refresh(&self, id: CommentId) -> Result<()> {
         let mut written = None;
         for _ in 0..MAX_ROUNDS {
-            let wanted = Wanted::default().and::<Comment>(&id).and::<CommentCounts>(&id);
+            let wanted = BatchRequest::default().and::<Comment>(&id).and::<CommentCounts>(&id);
             let mut found = self.store.fetch(wanted, Read::Strong).await?;
             let Some(Comment { head, content, .. }) = found.take(&id)? else { return Ok(()) };
             let text = content.public_body().map(|body| body.text.clone());
@@ -55,7 +55,7 @@ impl Shift<'_> {
                 encoding.push(vectors.of(example));
             }
             let examples = try_join_all(encoding).await?.into_iter();
-            let centre = Direction::mean(examples.map(|it| (it.vector.direction(), 1.0)));
+            let centre = UnitVector::mean(examples.map(|it| (it.vector.direction(), 1.0)));
             centres.extend(centre.map(|centre| (name, centre)));
         }
         Ok(Labeller { centres, min_likeness })

@@ -6,57 +6,57 @@ use anyhow::{Result, anyhow};
 use futures::future::{join_all, try_join_all};
 use jiff::Timestamp;
 use teahouse_domain::{
-    comment::Comment,
-    event::Event,
-    ids::{CommentId, Target, TraceId, UserId},
-    like::LikeHead,
-    post::Post,
-    semantic::{Gesture, Interests, Signal, Sketch},
+    CommentId, Target, TraceId, UserId,
+    comments::Comment,
+    events::Event,
+    likes::LikeHead,
+    posts::Post,
+    semantics::{Interests, Signal, SignalKind, Sketch},
 };
-use teahouse_store::{CommentVector, Read, Stamp, StoreError};
+use teahouse_store::{Read, Stamp, StoreError, semantics::CommentVector};
 
-use crate::{Shift, vectors::Vectors};
+use crate::{Batch, vectors::Vectors};
 
-pub struct Heard {
+pub struct ReceivedSignal {
     user: UserId,
     at: Timestamp,
     trace_id: TraceId,
     signals: Vec<Signal>,
 }
 
-impl Shift<'_> {
-    pub(crate) async fn hear_like(
+impl Batch<'_> {
+    pub(crate) async fn like_signal(
         &self,
         event: &Event,
         like: &LikeHead,
         is_on: bool,
-    ) -> Result<Option<Heard>> {
+    ) -> Result<Option<ReceivedSignal>> {
         let Some(vectors) = &self.vectors else { return Ok(None) };
         let sketch = if is_on { self.note_sketch(vectors, like.target).await? } else { None };
         // An imported like counts from when it was given.
         let at = if event.version == 1 { like.created_at } else { event.at };
-        let (gesture, at_micros) = (Gesture::Like, at.as_microsecond());
+        let (kind, at_micros) = (SignalKind::Like, at.as_microsecond());
         let signal =
-            Signal { gesture, target: like.target, version: event.version, at_micros, sketch };
+            Signal { kind, target: like.target, version: event.version, at_micros, sketch };
         let (user, trace_id) = (like.user.clone(), event.trace_id.clone());
-        Ok(Some(Heard { user, at: event.at, trace_id, signals: vec![signal] }))
+        Ok(Some(ReceivedSignal { user, at: event.at, trace_id, signals: vec![signal] }))
     }
 
-    pub(crate) async fn hear_reads(
+    pub(crate) async fn read_signals(
         &self,
         trace_id: &TraceId,
         user: &UserId,
         comments: &[CommentId],
         at: Timestamp,
-    ) -> Result<Option<Heard>> {
+    ) -> Result<Option<ReceivedSignal>> {
         let Some(vectors) = &self.vectors else { return Ok(None) };
         let mut reading = Vec::new();
         for &id in comments {
             reading.push(async move {
-                let (gesture, target) = (Gesture::Read, Target::Comment(id));
+                let (kind, target) = (SignalKind::Read, Target::Comment(id));
                 let sketch = self.note_sketch(vectors, target).await?;
                 anyhow::Ok(Signal {
-                    gesture,
+                    kind,
                     target,
                     version: 0,
                     at_micros: at.as_microsecond(),
@@ -66,10 +66,10 @@ impl Shift<'_> {
         }
         let mut signals = try_join_all(reading).await?;
         signals.retain(|signal| signal.sketch.is_some());
-        Ok(Some(Heard { user: user.clone(), at, trace_id: trace_id.clone(), signals }))
+        Ok(Some(ReceivedSignal { user: user.clone(), at, trace_id: trace_id.clone(), signals }))
     }
 
-    /// Sees that the target's sketch is stored, and gives the empty one that a signal holds.
+    /// Stores the target's sketch if it is missing, and returns the empty one that a signal holds.
     async fn note_sketch(&self, vectors: &Vectors, target: Target) -> Result<Option<Sketch>> {
         if self.store.sketches(&[target], &vectors.encoder).await?.is_empty() {
             let Some(sketch) = self.sketch_of(vectors, target).await? else { return Ok(None) };
@@ -78,7 +78,7 @@ impl Shift<'_> {
         Ok(Some(Sketch::default()))
     }
 
-    /// `None` unless it is published, and has text.
+    /// Returns `None` unless the target is published and has text.
     async fn sketch_of(&self, vectors: &Vectors, target: Target) -> Result<Option<Sketch>> {
         let text = match target {
             Target::Post(id) => {
@@ -107,34 +107,39 @@ impl Shift<'_> {
         Ok(Some(vectors.of(&text).await?.vector.sketch()))
     }
 
-    /// Makes one write for each reader, and gives each message its outcome.
-    pub(crate) async fn note(&self, outcomes: Vec<Result<Option<Heard>>>) -> Vec<Result<()>> {
+    /// Writes each reader's signals in one write, and returns an outcome for each message.
+    pub(crate) async fn note(
+        &self,
+        outcomes: Vec<Result<Option<ReceivedSignal>>>,
+    ) -> Vec<Result<()>> {
         let (mut by_user, mut writes) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-        for heard in outcomes.iter().flatten().flatten() {
-            by_user.entry(heard.user.clone()).or_default().push(heard);
+        for received in outcomes.iter().flatten().flatten() {
+            by_user.entry(received.user.clone()).or_default().push(received);
         }
-        for (user, heard) in &by_user {
-            writes.push(async move { (user.clone(), self.note_for(user, heard).await) });
+        for (user, received) in &by_user {
+            writes.push(async move { (user.clone(), self.note_for(user, received).await) });
         }
         let written = HashMap::<_, _>::from_iter(join_all(writes).await);
-        let outcome =
-            |heard: Result<Option<Heard>>| match heard?.and_then(|it| written.get(&it.user)) {
-                Some(Err(error)) => Err(anyhow!("{error:#}")),
-                _ => Ok(()),
-            };
+        let outcome = |received: Result<Option<ReceivedSignal>>| match received?
+            .and_then(|it| written.get(&it.user))
+        {
+            Some(Err(error)) => Err(anyhow!("{error:#}")),
+            _ => Ok(()),
+        };
         outcomes.into_iter().map(outcome).collect()
     }
 
-    async fn note_for(&self, user: &UserId, heard: &[&Heard]) -> Result<()> {
-        let Some((vectors, first)) = self.vectors.as_ref().zip(heard.first()) else {
+    async fn note_for(&self, user: &UserId, received: &[&ReceivedSignal]) -> Result<()> {
+        let Some((vectors, first)) = self.vectors.as_ref().zip(received.first()) else {
             return Ok(());
         };
-        // Asked last, because encoding can outlast the wait with which an erasure begins.
+        // Erasure is checked last, because encoding can take longer than an erasure's initial
+        // delay.
         let (erased, slot) = tokio::try_join!(
             self.store.erased_among(std::slice::from_ref(user)),
             self.store.load::<Interests>(user)
         )?;
-        let current = heard.iter().filter(|it| !erased.covers(user, it.at));
+        let current = received.iter().filter(|it| !erased.covers(user, it.at));
         let signals = Vec::from_iter(current.flat_map(|it| it.signals.iter().cloned()));
         if signals.is_empty() {
             return Ok(());

@@ -4,7 +4,7 @@
 mod comments;
 mod interests;
 mod message;
-mod second_look;
+mod second_score;
 mod vectors;
 
 use std::sync::Arc;
@@ -13,37 +13,37 @@ use anyhow::{Result, anyhow, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::future::join_all;
 use teahouse_domain::{
-    comment::Comment,
-    event::Change,
-    ids::Target,
-    post::Post,
-    semantic::{EncoderSettings, Labeller, Task},
+    Target,
+    comments::Comment,
+    events::Change,
+    posts::Post,
+    semantics::{EmbedTask, EncoderSettings, Labeller},
 };
-use teahouse_runtime::{Clock, Host, JobQueue, Targets, Worker, batch::Report};
+use teahouse_runtime::{BusyItemCache, Clock, Host, JobQueue, Worker, batch::Report};
 use teahouse_store::Store;
 use tokio::sync::OnceCell;
 
 use self::{
-    interests::Heard,
+    interests::ReceivedSignal,
     message::Message,
-    vectors::{Shelf, Vectors},
+    vectors::{EncoderCache, Vectors},
 };
 
 pub struct Embed {
     store: Store,
-    shelf: Shelf,
-    posts: Targets<Post>,
-    comments: Targets<Comment>,
+    encoders: EncoderCache,
+    posts: BusyItemCache<Post>,
+    comments: BusyItemCache<Comment>,
     post_screen: JobQueue,
     comment_screen: JobQueue,
     clock: Clock,
 }
 
-/// One batch, under the settings as they were read after its messages had been sent.
-struct Shift<'a> {
+/// One batch, with the settings that were read after its messages had been sent.
+struct Batch<'a> {
     embed: &'a Embed,
     store: &'a Store,
-    /// `None` while no encoder is in use.
+    /// This is `None` while no encoder is in use.
     vectors: Option<Arc<Vectors>>,
     labeller: OnceCell<Labeller>,
 }
@@ -55,9 +55,9 @@ impl Worker for Embed {
     fn new(host: &Host) -> Result<Self> {
         Ok(Self {
             store: host.store()?,
-            shelf: Shelf::new(host.bucket("MODERATION_BUCKET")?),
-            posts: Targets::default(),
-            comments: Targets::default(),
+            encoders: EncoderCache::new(host.bucket("MODERATION_BUCKET")?),
+            posts: BusyItemCache::default(),
+            comments: BusyItemCache::default(),
             post_screen: host.queue("POST_SCREEN_QUEUE_URL")?,
             comment_screen: host.queue("COMMENT_SCREEN_QUEUE_URL")?,
             clock: host.clock.clone(),
@@ -66,13 +66,13 @@ impl Worker for Embed {
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
         let (mut report, messages) = Report::open::<Message>("embed", batch);
-        let outcomes = match self.shift().await {
-            Ok(shift) => {
+        let outcomes = match self.open_batch().await {
+            Ok(batch) => {
                 let mut running = Vec::new();
                 for message in &messages {
-                    running.push(shift.run(&message.job));
+                    running.push(batch.run(&message.job));
                 }
-                shift.note(join_all(running).await).await
+                batch.note(join_all(running).await).await
             }
             Err(error) => messages.iter().map(|_| Err(anyhow!("{error:#}"))).collect(),
         };
@@ -82,16 +82,16 @@ impl Worker for Embed {
 }
 
 impl Embed {
-    async fn shift(&self) -> Result<Shift<'_>> {
+    async fn open_batch(&self) -> Result<Batch<'_>> {
         let EncoderSettings { parts } = self.store.settings().await?;
-        let vectors = self.shelf.vectors_of(parts).await;
-        Ok(Shift { embed: self, store: &self.store, vectors, labeller: OnceCell::new() })
+        let vectors = self.encoders.vectors_of(parts).await;
+        Ok(Batch { embed: self, store: &self.store, vectors, labeller: OnceCell::new() })
     }
 }
 
-impl Shift<'_> {
-    /// What it gives is stored once for each reader, when the whole batch has run.
-    async fn run(&self, message: &Message) -> Result<Option<Heard>> {
+impl Batch<'_> {
+    /// Runs one message. The signal that it returns is stored once the whole batch has run.
+    async fn run(&self, message: &Message) -> Result<Option<ReceivedSignal>> {
         match message {
             Message::Event(event) => match &event.detail.change {
                 Change::CommentPublished(_) if self.vectors.is_none() => Ok(None),
@@ -106,17 +106,17 @@ impl Shift<'_> {
                     self.store.remove_sketch_unless_published(Target::Post(head.id)).await?;
                     Ok(None)
                 }
-                Change::LikeAdded(like) => self.hear_like(&event.detail, like, true).await,
-                Change::LikeRemoved(like) => self.hear_like(&event.detail, like, false).await,
+                Change::LikeAdded(like) => self.like_signal(&event.detail, like, true).await,
+                Change::LikeRemoved(like) => self.like_signal(&event.detail, like, false).await,
                 other => bail!("`{}` is not an event for the encoder", other.name()),
             },
             Message::Job(job) => match &job.task {
-                Task::Refresh(id) => self.refresh(*id).await.map(|()| None),
-                Task::NoteReads { user, comments, at } => {
-                    self.hear_reads(&job.trace_id, user, comments, *at).await
+                EmbedTask::Refresh(id) => self.refresh(*id).await.map(|()| None),
+                EmbedTask::NoteReads { user, comments, at } => {
+                    self.read_signals(&job.trace_id, user, comments, *at).await
                 }
-                Task::LookAgain { item, revision } => {
-                    self.look_again(&job.trace_id, item, *revision).await.map(|()| None)
+                EmbedTask::LookAgain { item, revision } => {
+                    self.send_vector(&job.trace_id, item, *revision).await.map(|()| None)
                 }
             },
         }

@@ -1,9 +1,9 @@
-//! What comes through the two queues.
+//! The messages on the two queues of `embed`.
 
 use serde::Deserialize;
 use teahouse_domain::{
-    ids::TraceId,
-    semantic::{EmbedJob, Task},
+    TraceId,
+    semantics::{EmbedJob, EmbedTask},
 };
 use teahouse_runtime::batch::{FromBus, Job};
 
@@ -19,9 +19,9 @@ impl Job for Message {
         match self {
             Self::Event(event) => event.name(),
             Self::Job(job) => match job.task {
-                Task::Refresh(_) => "refresh",
-                Task::NoteReads { .. } => "note_reads",
-                Task::LookAgain { .. } => "look_again",
+                EmbedTask::Refresh(_) => "refresh",
+                EmbedTask::NoteReads { .. } => "note_reads",
+                EmbedTask::LookAgain { .. } => "look_again",
             },
         }
     }

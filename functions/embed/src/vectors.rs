@@ -1,15 +1,10 @@
 //! The encoder in use: loaded from S3 when a text first needs it, and run on many texts at once.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use anyhow::{Context, Result};
-use teahouse_domain::{
-    ids::{Fingerprint, ModelId},
-    semantic::EncoderParts,
-};
+use quick_cache::unsync::Cache;
+use teahouse_domain::{Fingerprint, ModelId, semantics::EncoderParts};
 use teahouse_encoder::{Encoded, Encoder};
 use teahouse_runtime::Bucket;
 use tokio::{
@@ -17,16 +12,16 @@ use tokio::{
     task::{spawn_blocking, yield_now},
 };
 
-/// So that a much-liked post, or a topic's example, is not encoded again for each batch.
+/// Caching saves encoding a popular post, or a topic's example, again for each batch.
 const REMEMBERED_TEXTS: usize = 20_000;
 
 /// Keeps the encoder until the settings name another.
-pub struct Shelf {
+pub struct EncoderCache {
     bucket: Bucket,
     kept: Mutex<Option<Arc<Vectors>>>,
 }
 
-impl Shelf {
+impl EncoderCache {
     pub fn new(bucket: Bucket) -> Self {
         Self { bucket, kept: Mutex::default() }
     }
@@ -35,13 +30,12 @@ impl Shelf {
         let mut kept = self.kept.lock().await;
         if kept.as_ref().map(|it| &it.parts) != parts.as_ref() {
             *kept = parts.map(|parts| {
-                let (waiting, state) = Default::default();
                 Arc::new(Vectors {
                     encoder: parts.id(),
                     parts,
                     bucket: self.bucket.clone(),
-                    waiting,
-                    state,
+                    waiting: Mutex::default(),
+                    state: Mutex::new(State { loaded: None, known: Cache::new(REMEMBERED_TEXTS) }),
                 })
             });
         }
@@ -57,32 +51,27 @@ pub struct Vectors {
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     loaded: Option<Arc<Encoder>>,
-    known: HashMap<Fingerprint, Encoded>,
+    known: Cache<Fingerprint, Encoded>,
 }
 
 impl Vectors {
-    /// Whoever gets the encoder runs it on every text that is waiting.
+    /// Encodes a text. The caller that gets the encoder first runs it on every text that is waiting.
     pub async fn of(&self, text: &str) -> Result<Encoded> {
-        let (text, name_of) = (Encoder::needed(text), |text: &str| Fingerprint::of(&[text]));
+        let text = Encoder::needed(text);
+        let name_of = |text: &str| Fingerprint::of(&[text]);
         self.waiting.lock().await.insert(text.to_owned());
         yield_now().await;
         let mut state = self.state.lock().await;
         let mut waiting = self.waiting.lock().await;
+        waiting.remove(text);
         if let Some(encoded) = state.known.get(&name_of(text)) {
-            waiting.remove(text);
             return Ok(encoded.clone());
         }
-        if state.known.len() >= REMEMBERED_TEXTS {
-            state.known.clear();
-        }
-        waiting.insert(text.to_owned());
-        let texts =
-            Vec::from_iter(waiting.drain().filter(|it| !state.known.contains_key(&name_of(it))));
+        let others = waiting.drain().filter(|it| !state.known.contains_key(&name_of(it)));
+        let texts = Vec::from_iter(others.chain([text.to_owned()]));
         drop(waiting);
-
         let encoder = match &state.loaded {
             Some(encoder) => encoder.clone(),
             None => self
@@ -92,10 +81,10 @@ impl Vectors {
         };
         state.loaded = Some(encoder.clone());
         let names = Vec::from_iter(texts.iter().map(|it| name_of(it)));
-        state
-            .known
-            .extend(names.into_iter().zip(spawn_blocking(move || encoder.encode(&texts)).await??));
-        state.known.get(&name_of(text)).cloned().context("a text was not encoded")
+        let encoded = spawn_blocking(move || encoder.encode(&texts)).await??;
+        let own = encoded.last().cloned().context("a text was not encoded");
+        names.into_iter().zip(encoded).for_each(|(name, it)| state.known.insert(name, it));
+        own
     }
 
     async fn load(&self) -> Result<Arc<Encoder>> {

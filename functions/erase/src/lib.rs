@@ -1,4 +1,4 @@
-//! Removes what an account has left in every table. The account itself holds the checkpoint.
+//! Removes an account's data from every table. The account itself holds the checkpoint.
 //!
 //! The queue delays a job's first message until every request and worker that began before the
 //! account was marked has ended. Those that begin later see the mark, and write nothing for it.
@@ -7,10 +7,9 @@ use anyhow::{Result, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use serde::{Deserialize, Serialize};
 use teahouse_domain::{
-    account::Account,
-    erasure::Erasure,
-    event::Change,
-    ids::{TraceId, UserId},
+    TraceId, UserId,
+    events::Change,
+    people::{Account, Erasure},
 };
 use teahouse_runtime::{
     Clock, Host, JobQueue, Worker,
@@ -19,7 +18,7 @@ use teahouse_runtime::{
 };
 use teahouse_store::{Read, Stamp, Store};
 
-/// Enough for an ordinary account in one message.
+/// This is enough to erase an ordinary account with one message.
 const PAGES_PER_MESSAGE: usize = 20;
 
 pub struct Erase {
@@ -32,12 +31,12 @@ pub struct Erase {
 #[serde(untagged)]
 enum Message {
     Event(Box<FromBus>),
-    Step(Step),
+    Step(ContinueErasure),
 }
 
-/// Asks for the next pages, wherever the checkpoint then stands.
+/// Asks for the next pages, starting from the stored checkpoint.
 #[derive(Serialize, Deserialize)]
-struct Step {
+struct ContinueErasure {
     trace_id: TraceId,
     user: UserId,
 }
@@ -78,7 +77,7 @@ impl Worker for Erase {
 impl Handles<Message> for Erase {
     async fn run(&self, message: &Message) -> Result<()> {
         match message {
-            Message::Step(Step { trace_id, user }) => self.advance(user, trace_id).await,
+            Message::Step(ContinueErasure { trace_id, user }) => self.advance(user, trace_id).await,
             Message::Event(event) => match &event.detail.change {
                 Change::UserErasing { user } => self.advance(user, &event.detail.trace_id).await,
                 other => bail!("`{}` is not an event of an erasure", other.name()),
@@ -94,7 +93,8 @@ impl Erase {
         let mut job = Erasure { writer: Some(new_trace_id()), ..before.clone() };
         for _ in 0..PAGES_PER_MESSAGE {
             job.after = self.store.erase_page(user, job.part, job.after, &stamp).await?;
-            // Another worker is ahead. Once it has finished, the account's rows are new ones.
+            // Another worker is ahead. Once it has finished, any rows of this user are new and must
+            // stay.
             if self.checkpoint(user).await?.as_ref() != Some(&before) {
                 return Ok(());
             }
@@ -107,10 +107,10 @@ impl Erase {
         let save = |account: &mut Account| {
             account.erasure.iter_mut().filter(|it| **it == before).for_each(|it| *it = job.clone());
         };
-        // Of two workers on the same pages only one goes on, so repeats die out.
+        // If two workers did the same pages, only the one whose checkpoint was stored continues.
         if self.store.amend(user, &stamp, save).await?.and_then(|it| it.erasure) == Some(job) {
             self.queue
-                .send_at_once(&[Step { trace_id: trace_id.clone(), user: user.clone() }])
+                .send_at_once(&[ContinueErasure { trace_id: trace_id.clone(), user: user.clone() }])
                 .await?;
         }
         Ok(())
@@ -120,7 +120,7 @@ impl Erase {
         Ok(self.store.get::<Account>(user, Read::Strong).await?.and_then(|account| account.erasure))
     }
 
-    /// The balance goes last, after the days that it is made from.
+    /// Erases the balance last, after the days that it is made from.
     async fn finish(&self, user: &UserId, stamp: &Stamp) -> Result<()> {
         let (revision, now) = (self.store.erase_balance(user).await?, self.clock.now());
         let end = |account: &mut Account| {

@@ -7,9 +7,9 @@ use aws_lambda_events::{
     streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse},
 };
 use futures::future::join_all;
-use teahouse_domain::event::Event;
+use teahouse_domain::events::Event;
 use teahouse_runtime::{Bus, Host, Worker};
-use teahouse_store::events_from_images;
+use teahouse_store::events::events_from_images;
 
 pub struct EventRelay {
     bus: Bus,
@@ -28,7 +28,7 @@ impl Worker for EventRelay {
         Ok(Self { bus: host.bus()? })
     }
 
-    /// Lambda redelivers everything from the record that is reported, so only the first failure is.
+    /// Reports only the first failure, because Lambda redelivers everything from that record on.
     async fn handle(&self, batch: dynamodb::Event) -> DynamoDbEventResponse {
         let (mut outgoing, mut unreadable) = (Vec::new(), None);
         for dynamodb::EventRecord { change, .. } in batch.records {
@@ -62,7 +62,7 @@ impl Worker for EventRelay {
 }
 
 impl EventRelay {
-    /// The sequence number to resume from, if the chunk was not published whole.
+    /// Publishes a chunk. If any of it fails, returns the sequence number to resume from.
     async fn publish(&self, chunk: &[Outgoing]) -> Option<String> {
         let outcome =
             self.bus.publish(chunk.iter().map(|outgoing| &outgoing.event).collect()).await;

@@ -1,24 +1,22 @@
-//! A follow becomes an edge, and brings in the author's recent posts.
+//! Turns a follow into a follower edge, and copies the author's recent posts to the inbox.
 
 use anyhow::Result;
 use teahouse_domain::{
-    account::Account,
-    delivery::Delivery,
-    ids::UserId,
-    tie::FollowHead,
-    timeline::{BACKFILL_POSTS, Place},
+    PostPosition, UserId,
+    people::{Account, FollowHead},
+    timelines::{BACKFILL_POSTS, Delivery},
 };
-use teahouse_store::{Listing, Placed, Read};
+use teahouse_store::{Listing, Read, timelines::DeliveredPost};
 
 use crate::Work;
 
 impl Work<'_> {
-    /// Goes by the follow as it is now, whichever of its events came.
+    /// Applies the follow's current state, whichever of its events arrived.
     pub async fn follow(&self, follow: &FollowHead) -> Result<()> {
         let FollowHead { follower, followed, .. } = follow;
         let pair = (follower.clone(), followed.clone());
         let following = self.store.sync_follower(&pair).await?;
-        // An absent reader's rebuild does all this when they come.
+        // An absent reader's inbox is rebuilt when they return, which does all this.
         if following && self.active(vec![follower.clone()]).await?.is_empty() {
             return Ok(());
         }
@@ -34,7 +32,7 @@ impl Work<'_> {
         if delivery.is_some_and(|delivery| !delivery.is_pushed()) {
             return Ok(());
         }
-        let window = Place::start_of_window(self.now());
+        let window = PostPosition::start_of_window(self.now());
         let mut posts =
             self.newest_entries(Listing::posts_of(author), window, BACKFILL_POSTS + 1).await?;
         if posts.len() > BACKFILL_POSTS {
@@ -44,13 +42,13 @@ impl Work<'_> {
         Ok(self.store.restore(reader, &posts, self.now()).await?)
     }
 
-    /// Up to `count` of an outbox's entries from `floor` up, newest first.
+    /// Reads up to `count` of an outbox's entries above `floor`, newest first.
     pub async fn newest_entries(
         &self,
-        outbox: Listing<Placed>,
-        floor: Place,
+        outbox: Listing<DeliveredPost>,
+        floor: PostPosition,
         count: usize,
-    ) -> Result<Vec<Placed>> {
+    ) -> Result<Vec<DeliveredPost>> {
         let floor = floor.into();
         // Most authors have few posts above the floor, and 25 entries cost what one does.
         let (mut entries, mut after, mut limit) = (Vec::new(), None, 25);
@@ -67,7 +65,7 @@ impl Work<'_> {
     }
 
     /// Records that the inbox may lack posts older than `oldest`.
-    pub async fn raise_floor(&self, reader: &UserId, oldest: Option<&Placed>) -> Result<()> {
+    pub async fn raise_floor(&self, reader: &UserId, oldest: Option<&DeliveredPost>) -> Result<()> {
         let (slot, floor) = (self.store.load(reader).await?, oldest.map(|entry| entry.place));
         let raise =
             |account: &mut Account| account.complete_since = account.complete_since.max(floor);

@@ -1,33 +1,31 @@
-//! Keeps outboxes, inboxes and pull lists in step with the facts.
+//! Keeps outboxes, inboxes and pull lists up to date with the facts.
 //!
-//! Every race here is closed in one way: each side writes its own row and then reads the other's,
-//! strongly, so at least one of them sees the other. `docs/timelines.md` lists the pairs.
+//! Every race here is closed in the same way: each side writes its own row and then reads the
+//! other's with strong consistency, so at least one sees the other. `docs/timelines.md` lists the
+//! pairs.
 
+mod delivery_mode;
 mod follow;
 mod message;
 mod publish;
 mod rebuild;
-mod review;
 
 use anyhow::{Result, bail, ensure};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use jiff::Timestamp;
 use teahouse_domain::{
-    account::Account,
-    event::Change,
-    ids::{TraceId, UserId},
-    timeline::TimelineSettings,
+    TraceId, UserId, events::Change, people::Account, timelines::TimelineSettings,
 };
 use teahouse_runtime::{
     Clock, Host, JobQueue, Worker,
     batch::{Handles, each_message},
 };
-use teahouse_store::{AuthorShard, Read, Stamp, Store};
+use teahouse_store::{Read, Stamp, Store, timelines::AuthorShard};
 
-use crate::message::{Message, Step, Task};
+use crate::message::{FanOutJob, Message, Task};
 
-/// Lambda's own guard is off, because it would stop a chain at 16. This allows for a walk over
-/// 50 million followers.
+/// Lambda's own loop detection is off, because it stops a chain at 16 messages. This limit allows
+/// for 50 million followers.
 const MAX_HOPS: u32 = 100_000;
 
 pub struct FanOut {
@@ -51,7 +49,7 @@ impl Worker for FanOut {
 }
 
 impl Handles<Message> for FanOut {
-    /// What is left to do is queued last, so that a step that fails starts no second chain.
+    /// Follow-up tasks are queued last, so that a step that fails starts no second chain.
     async fn run(&self, message: &Message) -> Result<()> {
         let (trace_id, hops) = (message.trace(), message.hops());
         ensure!(hops < MAX_HOPS, "a job has queued its successor {MAX_HOPS} times");
@@ -61,7 +59,7 @@ impl Handles<Message> for FanOut {
             Message::Recounted(counts) => work.find_unsettled(&counts.recounted).await?,
             Message::Step(step) => work.carry_out(step.task.clone()).await?,
         };
-        let step = |task| Step { trace_id: trace_id.clone(), hops: hops + 1, task };
+        let step = |task| FanOutJob { trace_id: trace_id.clone(), hops: hops + 1, task };
         let steps: Vec<_> = tasks.into_iter().map(step).collect();
         self.queue.send_fairly(&steps, |step| Some(step.task.tenant())).await
     }
@@ -81,7 +79,7 @@ impl Work<'_> {
             Change::FollowAdded(follow) | Change::FollowRemoved(follow) => {
                 self.follow(follow).await.map(|()| Vec::new())
             }
-            Change::UserSeen(sighting) => self.greet(sighting).await,
+            Change::UserSeen(visit) => self.note_visit(visit).await,
             Change::TimelineConfigured { .. } => {
                 Ok(AuthorShard::all().map(|shard| Task::Sweep { shard, after: None }).collect())
             }
@@ -106,7 +104,7 @@ impl Work<'_> {
         Stamp { changed_at: self.now(), trace_id: self.trace_id.clone() }
     }
 
-    /// Those of `readers` who get deliveries.
+    /// Keeps the readers who are active enough to get deliveries.
     async fn active(&self, mut readers: Vec<UserId>) -> Result<Vec<UserId>> {
         if readers.is_empty() {
             return Ok(readers);

@@ -1,12 +1,9 @@
-//! What arrives on the fan-out queue.
+//! The messages on the fan-out queue.
 
 use serde::{Deserialize, Serialize};
-use teahouse_domain::{
-    delivery::Recounted,
-    ids::{TraceId, UserId},
-};
+use teahouse_domain::{TraceId, UserId, timelines::FollowersCounted};
 use teahouse_runtime::batch::{FromBus, Job};
-use teahouse_store::{AuthorShard, Position};
+use teahouse_store::{Position, timelines::AuthorShard};
 
 use crate::{publish::FollowerRange, rebuild::Rebuild};
 
@@ -14,13 +11,13 @@ use crate::{publish::FollowerRange, rebuild::Rebuild};
 #[serde(untagged)]
 pub enum Message {
     Event(FromBus),
-    Recounted(Recounted),
-    Step(Step),
+    Recounted(FollowersCounted),
+    Step(FanOutJob),
 }
 
-/// Work that this function left for itself.
+/// A task that this function has queued for itself.
 #[derive(Serialize, Deserialize)]
-pub struct Step {
+pub struct FanOutJob {
     pub trace_id: TraceId,
     /// How many steps led to this one.
     pub hops: u32,
@@ -37,7 +34,7 @@ pub enum Task {
 }
 
 impl Task {
-    /// Whose share of the queue the task uses.
+    /// The tenant in SQS's fair queueing, so that one user's tasks do not hold up others'.
     pub fn tenant(&self) -> &str {
         match self {
             Self::Deliver(range) => range.post.author.as_str(),

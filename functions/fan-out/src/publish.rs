@@ -1,19 +1,15 @@
-//! A post goes into its author's outbox and, if pushed, into active followers' inboxes.
+//! Puts a post in its author's outbox and, if it is pushed, in active followers' inboxes.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::{
-    content::Origin,
-    post::PostHead,
-    timeline::{LATE_AFTER, Place},
-};
-use teahouse_store::{Arrival, Listing, Position};
+use teahouse_domain::{Origin, PostPosition, posts::PostHead, timelines::LATE_AFTER};
+use teahouse_store::{Listing, Position, timelines::Arrival};
 
 use crate::{Work, message::Task};
 
-/// The followers that one message writes to.
+/// How many followers one message writes to.
 const PAGE: usize = 250;
-/// The followers that one message shares out. The walk goes on behind their pages in the queue,
+/// How many followers one message divides into pages. It continues behind those pages in the queue,
 /// so no author has more than about 20 pages ahead of anyone else.
 const STRIDE: usize = 20 * PAGE;
 
@@ -26,23 +22,23 @@ pub struct FollowerRange {
 }
 
 impl Work<'_> {
-    /// Goes by the post as it is now, whichever of its events came.
+    /// Applies the post's current state, whichever of its events arrived.
     pub async fn publish(&self, post: &PostHead) -> Result<Vec<Task>> {
         if !self.store.sync_outbox(post, || self.arrival(post)).await? {
             return Ok(Vec::new());
         }
-        // A late post's echo is news, however old the post is.
+        // A late post is delivered because of its echo, however old the post itself is.
         let newest_entry = self.arrival(post).echo(post).unwrap_or(post.place());
-        let delivery = self.steer(&post.author, Some(newest_entry.0)).await?;
+        let delivery = self.update_mode(&post.author, Some(newest_entry.0)).await?;
         let (delivery, mut tasks) = self.list_next_page(delivery).await?;
-        if delivery.is_pushed() && newest_entry >= Place::start_of_window(self.now()) {
+        if delivery.is_pushed() && newest_entry >= PostPosition::start_of_window(self.now()) {
             let everyone = FollowerRange { post: post.clone(), after: None, through: None };
             tasks.extend(self.deliver(everyone).await?);
         }
         Ok(tasks)
     }
 
-    /// Writes to the first page of a range, and shares out the rest.
+    /// Writes to the first page of a range, and returns tasks for the rest.
     pub async fn deliver(&self, range: FollowerRange) -> Result<Vec<Task>> {
         let FollowerRange { post, after, through } = range;
         let limit = if through.is_some() { PAGE } else { STRIDE };
@@ -68,7 +64,7 @@ impl Work<'_> {
         Ok(tasks)
     }
 
-    /// Imported history is not news, however late it comes.
+    /// An imported post never counts as late, so that polls do not show it as new.
     fn arrival(&self, post: &PostHead) -> Arrival {
         let at = self.now();
         let is_late =

@@ -7,39 +7,38 @@ use futures::future::try_join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_domain::{
-    account::{Account, Sighting},
-    delivery::Delivery,
-    ids::UserId,
-    timeline::{Place, REBUILD_ENTRIES, TimelineSettings},
+    PostPosition, UserId,
+    people::{Account, UserSeen},
+    timelines::{Delivery, REBUILD_ENTRIES, TimelineSettings},
 };
-use teahouse_store::{Listing, Placed, Position, Read};
+use teahouse_store::{Listing, Position, Read, timelines::DeliveredPost};
 
 use crate::{Work, message::Task};
 
 const FOLLOWS_PER_STEP: usize = 500;
 const OUTBOXES_AT_ONCE: usize = 20;
 
-/// A walk over everyone whom the reader follows.
+/// The checkpoint of a rebuild, which goes through everyone whom the reader follows.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Rebuild {
     pub reader: UserId,
-    /// The account's `rebuilding_since` when the walk began; a later return has its own walk.
+    /// The account's `rebuilding_since` at the start. A later return gets its own rebuild.
     returned_at: Option<Timestamp>,
     after: Option<Position>,
-    /// Newest first, and one more than is restored, which shows that the cap was met.
-    newest: Vec<Placed>,
+    /// The newest entries so far. One more is kept than is restored, to show that the cap was met.
+    newest: Vec<DeliveredPost>,
 }
 
 impl Work<'_> {
     /// Runs after a reader's first request of a day.
-    pub async fn greet(&self, sighting: &Sighting) -> Result<Vec<Task>> {
-        let (reader, pull_list) = (&sighting.user, Listing::pulled_by(&sighting.user));
+    pub async fn note_visit(&self, visit: &UserSeen) -> Result<Vec<Task>> {
+        let (reader, pull_list) = (&visit.user, Listing::pulled_by(&visit.user));
         let (settings, account, pulled) = tokio::try_join!(
             self.store.settings::<TimelineSettings>(),
             self.store.get::<Account>(reader, Read::Strong),
             self.store.list_all(&pull_list),
         )?;
-        // Authors who are pushed again leave each pull list when its reader next comes.
+        // An author who is pushed again is removed from a pull list at its reader's next visit.
         let (deliveries, now) =
             (self.store.get_many::<Delivery>(&pulled, Read::Eventual).await?, self.now());
         let unlisted = deliveries.into_values().filter(|delivery| !delivery.is_listed(now));
@@ -47,7 +46,7 @@ impl Work<'_> {
         self.store.sync_pull_lists(pairs, now).await?;
 
         let returned_at = account.and_then(|account| account.rebuilding_since);
-        if returned_at.is_none() && !settings.was_absent(sighting.last_seen_at, sighting.seen_at) {
+        if returned_at.is_none() && !settings.was_absent(visit.last_seen_at, visit.seen_at) {
             return Ok(Vec::new());
         }
         self.rebuild(Rebuild {
@@ -89,15 +88,15 @@ impl Work<'_> {
         Ok(Vec::new())
     }
 
-    /// Takes the most recent authors first, and so never reads those who could add nothing.
+    /// Reads the most recently active authors first, so it can skip those who could add nothing.
     async fn keep_newest(
         &self,
-        newest: &mut Vec<Placed>,
+        newest: &mut Vec<DeliveredPost>,
         mut authors: Vec<Delivery>,
     ) -> Result<()> {
         authors.sort_by_key(|delivery| Reverse(delivery.newest_entry));
         for wave in authors.chunks(OUTBOXES_AT_ONCE) {
-            let window = Place::start_of_window(self.now());
+            let window = PostPosition::start_of_window(self.now());
             let floor = newest.get(REBUILD_ENTRIES).map_or(window, |entry| entry.place);
             let mut reads = Vec::new();
             for delivery in wave.iter().filter(|delivery| delivery.newest_entry >= Some(floor.0)) {

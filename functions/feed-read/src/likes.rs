@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::Serialize;
 use teahouse_api::{
     Api, Caller, Result,
-    extract::Query,
     paging::{Page, PageQuery},
     views::{CommentView, PostView, Views},
 };
-use teahouse_domain::{ids::Target, tie::Venue};
+use teahouse_domain::{Target, people::ListKind};
 use teahouse_store::Listing;
 use utoipa::ToSchema;
 
@@ -25,9 +24,9 @@ pub enum Liked {
 #[utoipa::path(get, path = "/v1/me/likes", tag = "likes", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of posts and comments", body = Page<Liked>)))]
 pub async fn list_my_likes(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<Liked>>> {
     let (viewer, listing) = (caller.as_viewer(), Listing::likes_by(&caller.user));
     api.page(&listing, &query, |targets| liked(api.views(&viewer), targets)).await.map(Json)
@@ -42,7 +41,7 @@ async fn liked(views: Views<'_>, targets: Vec<Target>) -> Result<HashMap<Target,
         }
     }
     let (posts, comments) = tokio::try_join!(
-        views.posts(post_ids, Venue::Commons),
+        views.posts(post_ids, ListKind::Mixed),
         views.scattered_comments(comment_ids)
     )?;
     let posts = posts.into_iter().map(|(id, post)| (Target::Post(id), Liked::Post(post.into())));

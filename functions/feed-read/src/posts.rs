@@ -1,26 +1,19 @@
 //! Single posts and authors' outboxes.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use teahouse_api::{
     Api, Result, Viewer,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery},
     views::PostView,
 };
-use teahouse_domain::{
-    ids::{PostId, UserId},
-    tie::Venue,
-};
+use teahouse_domain::{PostId, UserId, people::ListKind};
 use teahouse_store::Listing;
 
 /// Get a post. Its author can read it in any status.
 #[utoipa::path(get, path = "/v1/posts/{id}", tag = "posts", params(("id" = String, Path)),
     responses((status = 200, description = "The post", body = PostView)))]
-pub async fn get_post(
-    State(api): State<Api>,
-    viewer: Viewer,
-    Id(id): Id<PostId>,
-) -> Result<Json<PostView>> {
+pub async fn get_post(api: Api, viewer: Viewer, Id(id): Id<PostId>) -> Result<Json<PostView>> {
     let views = api.views(&viewer);
     let post = views.visible_post(id).await?;
     views.post_context(&[&post.head]).await?.linked(&post).map(Json)
@@ -30,15 +23,15 @@ pub async fn get_post(
 #[utoipa::path(get, path = "/v1/users/{id}/posts", tag = "posts", params(("id" = String, Path), PageQuery),
     responses((status = 200, description = "A page of posts", body = Page<PostView>)))]
 pub async fn list_user_posts(
-    State(api): State<Api>,
+    api: Api,
     viewer: Viewer,
     Id(user): Id<UserId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<PostView>>> {
     let (views, listing) = (api.views(&viewer), Listing::posts_by(&user));
     let (_user, page) = tokio::try_join!(
         views.user(&user),
-        api.page(&listing, &query, |ids| views.posts(ids, Venue::Profile))
+        api.page(&listing, &query, |ids| views.posts(ids, ListKind::Profile))
     )?;
     Ok(Json(page))
 }

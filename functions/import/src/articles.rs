@@ -2,18 +2,15 @@
 
 use teahouse_api::Result;
 use teahouse_domain::{
-    article::{ArticleName, Binding},
-    content::{Origin, Status},
-    ids::{PostId, Target},
-    import::{Alteration, ImportOutcome, ImportedPost},
-    page_url::PageUrl,
-    post::{Post, PostBody},
+    Origin, PostId, Status, Target,
+    operations::{Alteration, ImportOutcome, ImportedPost},
+    posts::{ArticleName, Binding, PageUrl, Post, PostBody},
 };
 use teahouse_store::{PostCounts, Read};
 
 use crate::importer::Importer;
 
-/// Under this name a post that was merged points to the one that took its comments.
+/// The name that points from a merged post to the post that took its comments.
 fn name_of_merged(id: PostId) -> ArticleName {
     ArticleName::external(&Target::Post(id).into())
 }
@@ -24,7 +21,7 @@ impl Importer<'_> {
         Ok(binding.map(|binding| binding.post_id))
     }
 
-    /// For a post that is not stored. `None` if it is to have a thread of its own.
+    /// Merges a new post into its page's thread. Returns `None` if it should have its own.
     pub async fn merge_into_thread_of_page(
         &self,
         record: &ImportedPost,
@@ -54,8 +51,8 @@ impl Importer<'_> {
         Ok(Some(outcome))
     }
 
-    /// Two posts that both have a text stay apart, so that neither text is lost. The thread may be
-    /// one that another batch is about to store.
+    /// Two posts that both have text are not merged, so that neither text is lost. The thread may
+    /// not exist yet, if another batch is about to store it.
     async fn can_take_over(&self, thread: PostId, record: &ImportedPost) -> Result<bool> {
         let has_no_text = record.body()?.is_empty();
         let Some(post) = self.store.get::<Post>(&thread, Read::Strong).await? else {
@@ -65,7 +62,7 @@ impl Importer<'_> {
         Ok(is_open && (has_no_text || post.content.latest_body().is_some_and(PostBody::is_empty)))
     }
 
-    /// Binds the record's IDs and URLs to `thread`. A name that another thread has stays with that one.
+    /// Binds the record's IDs and URLs to `thread`. A name that is already bound stays as it is.
     pub async fn bind_names(
         &self,
         record: &ImportedPost,
@@ -92,8 +89,7 @@ impl Importer<'_> {
         Ok(altered)
     }
 
-    /// An earlier import may have given a page to a thread with no comments, and kept `thread`,
-    /// which has them, apart.
+    /// Whether an earlier import bound the page to an empty thread, while `thread` has comments.
     async fn is_empty_duplicate(&self, bound: PostId, thread: PostId) -> Result<bool> {
         let post = self.store.get::<Post>(&bound, Read::Strong).await?;
         let counts = self.store.get_many::<PostCounts>(&[bound, thread], Read::Strong).await?;

@@ -1,19 +1,17 @@
-//! Imported posts, comments and likes.
+//! Imports posts, comments and likes.
 
 use jiff::Timestamp;
 use teahouse_api::{Problem, Result, views::existing_section};
 use teahouse_domain::{
-    article,
-    comment::{Authorship, Comment, CommentBody, CommentHead},
-    content::{Content, Origin, Status},
-    ids::{CommentId, ExternalId, Fingerprint, PostId, Target},
-    import::{
+    CommentId, Content, ExternalId, Fingerprint, Origin, PostId, Status, Target,
+    comments::{Comment, CommentBody, CommentHead, NewCommentFields},
+    likes::{Like, LikeHead},
+    notifications::check_mentions,
+    operations::{
         EXTERNAL_ID_TAKEN, ExternalTarget, ImportOutcome, ImportedComment, ImportedLike,
         ImportedPost, RecordReport,
     },
-    like::{Like, LikeHead},
-    notification::check_mentions,
-    post::{Original, Post, PostHead},
+    posts::{Original, Post, PostHead, article_request},
 };
 use teahouse_store::Read;
 
@@ -51,7 +49,7 @@ impl Importer<'_> {
         let post = Post::new(
             head,
             Content::new(self.status(status), record.body()?).with_staff_author(record.by_staff),
-            if record.article { article::request() } else { Fingerprint::of(&[]) },
+            if record.article { article_request() } else { Fingerprint::of(&[]) },
         );
         let keeps_thread = record.keeps_thread && status == Some(Status::Deleted);
         let mut post = Post {
@@ -74,9 +72,9 @@ impl Importer<'_> {
                     ImportOutcome::Created
                 }
             },
-            // The host made the article's thread before its history was brought in.
+            // The host created the article's thread before its history was imported.
             Some(stored)
-                if stored.request == article::request()
+                if stored.request == article_request()
                     && stored.head.origin == Origin::Live
                     && record.id.is_none() =>
             {
@@ -89,7 +87,8 @@ impl Importer<'_> {
                 let follow = |stored: &mut Post, is_as_restored| {
                     let is_untouched =
                         is_as_restored || stored.content.is_as_imported(stored.head.origin);
-                    let outcome = stored.content.follow_source(post.content.clone(), is_untouched);
+                    let outcome =
+                        stored.content.follow_source(post.content.clone(), is_untouched).into();
                     if stored.content.status() == Status::Deleted {
                         stored.media_verdict = None;
                     }
@@ -101,13 +100,13 @@ impl Importer<'_> {
         Ok(RecordReport { outcome, altered: self.bind_names(record, id).await? })
     }
 
-    /// The time tells an item from another site's with the same ID, even after an edit. A time that
-    /// was in the future has become that of an import, and says nothing.
+    /// The time distinguishes an item from another site's with the same ID, even after an edit. A
+    /// future time was replaced with the time of the import, so it proves nothing.
     fn is_same_time(&self, stored: Timestamp, wanted: Timestamp) -> bool {
         stored == wanted || wanted == self.now()
     }
 
-    /// An article's date may have been corrected since, and then its address or its words tell.
+    /// An article's date may have been corrected, so its URL or its text can identify it too.
     fn is_same_post(&self, stored: &Post, wanted: &Post) -> bool {
         self.is_same_time(stored.head.created_at, wanted.head.created_at)
             || match wanted.url {
@@ -144,7 +143,7 @@ impl Importer<'_> {
         } = record.clone();
         let (id, mentions) =
             (CommentId::imported_as(&external_id), check_mentions(Some(mentions))?);
-        let new = Authorship { id, author, mentions, created_at, origin: self.origin };
+        let new = NewCommentFields { id, author, mentions, created_at, origin: self.origin };
         let head = match &on {
             ExternalTarget::Post(name) => {
                 CommentHead::on_post(&self.find_post("on", name).await?, circle, new)
@@ -173,7 +172,7 @@ impl Importer<'_> {
         }
         let follow = |stored: &mut Comment, is_as_restored| {
             let is_untouched = is_as_restored || stored.content.is_as_imported(stored.head.origin);
-            stored.content.follow_source(comment.content.clone(), is_untouched)
+            stored.content.follow_source(comment.content.clone(), is_untouched).into()
         };
         self.update(slot, follow).await
     }
@@ -197,7 +196,7 @@ impl Importer<'_> {
         Ok(self.create(&id, created_at, Like::switched_on(None, head, created_at)).await?.0)
     }
 
-    /// In any status. For a post that was merged, it is the one that took its comments.
+    /// Finds a post in any status. For a merged post, it finds the one that took its comments.
     async fn find_post(&self, field: &str, name: &ExternalId) -> Result<PostHead> {
         let id = PostId::imported_as(name);
         let mut post = self.store.get::<Post>(&id, Read::Strong).await?;

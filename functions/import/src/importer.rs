@@ -1,13 +1,12 @@
-//! One imported record to its facts.
+//! Stores one imported record as facts.
 
 use jiff::Timestamp;
 use teahouse_api::{Api, Caller, Problem, Result};
 use teahouse_domain::{
-    Invalid,
-    article::{ArticleName, Binding},
-    content::{Origin, Status},
-    erasure::Erased,
-    import::{Alteration, ImportOutcome, ImportRecord, RecordReport},
+    Invalid, Origin, Status,
+    operations::{Alteration, ImportOutcome, ImportRecord, RecordReport},
+    people::Erased,
+    posts::{ArticleName, Binding},
 };
 use teahouse_store::{Fact, Slot, Stamp, Store};
 
@@ -25,7 +24,7 @@ pub fn outcome(is_new: bool) -> ImportOutcome {
 }
 
 impl Importer<'_> {
-    /// Fails only if the store does: a bad record is refused, and the others go on.
+    /// Fails only if the store does. A bad record is refused, and the others continue.
     pub async fn outcome_of(&self, record: &ImportRecord) -> Result<RecordReport> {
         self.take(record.clone()).await.or_else(|problem| {
             let Invalid { code, detail } = problem.into_refusal()?;
@@ -36,7 +35,7 @@ impl Importer<'_> {
     async fn take(&self, mut record: ImportRecord) -> Result<RecordReport> {
         record.check()?;
         let was_in_future = record.limit_time_to(self.now());
-        // An old file must not bring an erased user back. Their posts and comments come as
+        // An old file must not bring an erased user back. Their posts and comments are imported as
         // tombstones, and their articles with no author.
         let (owners, time) = record.owners();
         let time = if was_in_future { Timestamp::UNIX_EPOCH } else { time };
@@ -70,7 +69,7 @@ impl Importer<'_> {
         outcome.map(RecordReport::from)
     }
 
-    /// Also returns what is stored, which may be from before.
+    /// Creates a fact unless it exists, and returns the outcome with the stored fact.
     pub async fn create<F: Fact>(
         &self,
         id: &F::Id,
@@ -81,8 +80,8 @@ impl Importer<'_> {
         Ok((outcome(slot.fact().is_none()), self.store.create(slot, &self.stamp(at), fact).await?))
     }
 
-    /// Applies `update` to what an earlier import may have stored. It is also told whether the fact
-    /// is just as a restore wrote it.
+    /// Applies `update` to a stored fact, and tells it whether the fact is unchanged since a
+    /// restore.
     pub async fn update<F: Fact>(
         &self,
         slot: Slot<F>,

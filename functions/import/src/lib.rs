@@ -7,15 +7,12 @@ mod people;
 
 use std::mem::discriminant;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use futures::future::try_join_all;
 use teahouse_api::{Api, Caller, Result, Routes, extract::Body};
 use teahouse_domain::{
-    Invalid,
-    content::Origin,
-    ids::{CommentId, PostId, Target},
-    import::{ImportBatch, ImportRecord, ImportReport, MAX_BATCH_RECORDS, RecordReport},
-    roles::Role,
+    CommentId, Origin, PostId, Role, Target, check_length,
+    operations::{ImportBatch, ImportRecord, ImportReport, MAX_BATCH_RECORDS, RecordReport},
 };
 use utoipa_axum::routes;
 
@@ -32,16 +29,12 @@ pub fn routes() -> Routes {
 #[utoipa::path(post, path = "/v1/import", tag = "import", security(("token" = [])), request_body = ImportBatch,
     responses((status = 200, description = "What became of each record", body = ImportReport)))]
 async fn import(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(batch): Body<ImportBatch>,
 ) -> Result<Json<ImportReport>> {
     caller.require(Role::Service)?;
-    if batch.records.len() > MAX_BATCH_RECORDS {
-        let detail =
-            format!("records: has {}; the limit is {MAX_BATCH_RECORDS}", batch.records.len());
-        return Err(Invalid::new("too_many_records", detail).into());
-    }
+    check_length("too_many_records", "records", batch.records.len(), MAX_BATCH_RECORDS)?;
     let users = Vec::from_iter(batch.records.iter().flat_map(|record| record.owners().0).cloned());
     let importer = Importer {
         api: &api,
@@ -62,7 +55,7 @@ async fn import(
     Ok(Json(ImportReport { outcomes }))
 }
 
-/// Records are stored side by side, except where one may refer to another.
+/// Records are stored concurrently, unless one may refer to an earlier one.
 fn must_wait(record: &ImportRecord, earlier: &ImportRecord) -> bool {
     match (record, earlier) {
         (ImportRecord::Comment(reply), ImportRecord::Comment(parent)) => {

@@ -1,21 +1,19 @@
-//! Imported profiles, ties and balances. Whatever a user has decided here stands.
+//! Imports profiles, ties and balances. It never overrides what a user has decided here.
 
 use teahouse_api::Result;
 use teahouse_domain::{
-    account::Account,
-    content::{Content, Origin},
-    ids::{Fingerprint, GrantId},
-    import::{ImportOutcome, ImportedBalance, ImportedFollow, ImportedTie, ImportedUser},
+    Content, Fingerprint, GrantId, Origin,
+    operations::{ImportOutcome, ImportedBalance, ImportedFollow, ImportedTie, ImportedUser},
+    people::{Account, Tie},
     points::{Action, Balance, Grant, GrantHead, oldest_online_day},
-    tie::Tie,
 };
-use teahouse_store::{Companion, Read, Slot, StoreError};
+use teahouse_store::{Read, Slot, StoreError, moderation::RelatedWrite};
 
 use crate::importer::{Importer, outcome};
 
 impl Importer<'_> {
-    /// Fills in a profile, unless the user has one of their own. A ban is taken only for a user who
-    /// is new here.
+    /// Fills in a profile, unless the user has made their own. A ban is imported only for a new
+    /// user.
     pub async fn user(&self, record: &ImportedUser) -> Result<ImportOutcome> {
         let ImportedUser { id, name, avatar_url, ban, is_staff } = record.clone();
         let name = name.map(|name| Content::new(self.status(None), name).marked_as_imported());
@@ -28,7 +26,7 @@ impl Importer<'_> {
                 _ if account.is_gone() => ImportOutcome::Unchanged,
                 Some(name) if has_profile => {
                     let is_untouched = account.name.is_as_imported(Origin::Live);
-                    account.name.follow_source(name, is_untouched)
+                    account.name.follow_source(name, is_untouched).into()
                 }
                 None if has_profile => ImportOutcome::Unchanged,
                 name => {
@@ -37,7 +35,8 @@ impl Importer<'_> {
                     outcome(stored.as_ref() != Some(&account))
                 }
             };
-            let listed = Vec::from_iter(account.ban.iter().map(|_| Companion::Banned(id.clone())));
+            let listed =
+                Vec::from_iter(account.ban.iter().map(|_| RelatedWrite::Banned(id.clone())));
             Ok::<_, StoreError>((Some(account), listed, outcome))
         });
         Ok(storing.await?.1)
@@ -69,8 +68,8 @@ impl Importer<'_> {
         Ok(ImportOutcome::Created)
     }
 
-    /// An adjustment on a day before the ledger's first, so that it tops no day's or week's
-    /// leaderboard. If the balance has changed since the last import, it is the difference.
+    /// Imports a balance as an adjustment on a day before the ledger's first, so that it tops no
+    /// daily or weekly leaderboard. A second import adjusts by the difference.
     pub async fn balance(
         &self,
         ImportedBalance { user, points }: &ImportedBalance,

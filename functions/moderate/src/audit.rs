@@ -1,33 +1,35 @@
-//! The audit log, and the training examples that its decisions stand for.
+//! The audit log, and the training examples that are made from its decisions.
 
 use axum::Json;
 use serde::Serialize;
 use teahouse_api::{
     Result,
-    extract::Query,
     paging::{Page, PageQuery, Pager},
 };
-use teahouse_domain::moderation::{AuditAction, AuditEntry, Category, Item, ItemId};
+use teahouse_domain::{
+    Category, ItemId,
+    moderation::{AuditAction, AuditEntry, Item},
+};
 use teahouse_store::{Listing, Read};
 use utoipa::ToSchema;
 
-use crate::{desk::Desk, queue::reported_texts};
+use crate::{context::ModeratorContext, queue::reported_texts};
 
 /// List what moderators have done, newest first. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/audit", tag = "moderation", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of the log", body = Page<AuditEntry>)))]
 pub async fn list_audit(
-    desk: Desk,
-    Query(query): Query<PageQuery>,
+    context: ModeratorContext,
+    query: PageQuery,
 ) -> Result<Json<Page<AuditEntry>>> {
-    desk.api.page_of_rows(&Listing::audit(), &query, |entry| entry).await.map(Json)
+    context.api.page_of_rows(&Listing::audit(), &query, |entry| entry).await.map(Json)
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Source {
     Decision,
-    /// Reports have held it, and nobody has decided yet.
+    /// Reports have held the item, and nobody has decided yet.
     Reports,
 }
 
@@ -50,7 +52,7 @@ fn item_of(entry: &AuditEntry) -> Option<ItemId> {
 
 /// The text is read from the item, so nothing that was deleted or edited since is exported.
 fn example(entry: &AuditEntry, item: &Item) -> Option<TrainingExample> {
-    let review = item.standing().review.filter(|review| review.at == entry.at)?;
+    let review = item.review_state().review.filter(|review| review.at == entry.at)?;
     let (source, categories) = match &review.decision {
         Some(decision) => (Source::Decision, Vec::from_iter(decision.category.clone())),
         None => (Source::Reports, review.reported_as()?.iter().take(1).cloned().collect()),
@@ -67,19 +69,19 @@ fn example(entry: &AuditEntry, item: &Item) -> Option<TrainingExample> {
 #[utoipa::path(get, path = "/v1/admin/moderation/examples", tag = "moderation", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of examples", body = Page<TrainingExample>)))]
 pub async fn list_examples(
-    desk: Desk,
-    Query(query): Query<PageQuery>,
+    context: ModeratorContext,
+    query: PageQuery,
 ) -> Result<Json<Page<TrainingExample>>> {
     let (store, mut pager) =
-        (&desk.api.store, Pager::new(&desk.api, "examples".to_owned(), &query)?);
+        (&context.api.store, Pager::new(&context.api, "examples".to_owned(), &query)?);
     while let Some(wanted) = pager.wanted() {
         let slice = store.list(&Listing::audit(), pager.after(), wanted).await?;
         let ids = Vec::from_iter(slice.entries.iter().filter_map(|entry| item_of(&entry.value)));
         let mut items = store.unerased_items(&ids, Read::Strong).await?;
-        // Reports of an earlier text say nothing of the one that stands now.
+        // Reports of an earlier text say nothing about the current one.
         let mut edited = Vec::new();
         for (id, item) in &items {
-            if !reported_texts(&desk, item).await?.is_empty() {
+            if !reported_texts(&context, item).await?.is_empty() {
                 edited.push(id.clone());
             }
         }

@@ -5,19 +5,19 @@ use std::{collections::HashMap, hash::Hash};
 use axum::Json;
 use teahouse_api::{
     Result,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery},
 };
-use teahouse_domain::{ids::UserId, moderation::ItemId};
+use teahouse_domain::{ItemId, UserId};
 use teahouse_store::{Listing, Read};
 
 use crate::{
-    desk::Desk,
+    context::ModeratorContext,
     queue::{Case, cases},
 };
 
 async fn page<I: Copy + Eq + Hash>(
-    desk: &Desk,
+    context: &ModeratorContext,
     listing: Listing<I>,
     query: &PageQuery,
     item: fn(I) -> ItemId,
@@ -25,32 +25,32 @@ async fn page<I: Copy + Eq + Hash>(
     let views = async |ids: Vec<I>| {
         let wanted = Vec::from_iter(ids.iter().copied().map(item));
         let mut cases =
-            cases(desk, desk.api.store.unerased_items(&wanted, Read::Strong).await?).await?;
+            cases(context, context.api.store.unerased_items(&wanted, Read::Strong).await?).await?;
         Ok(HashMap::from_iter(
             ids.into_iter().filter_map(|id| Some((id, cases.remove(&item(id))?))),
         ))
     };
-    desk.api.page(&listing, query, views).await.map(Json)
+    context.api.page(&listing, query, views).await.map(Json)
 }
 
 /// List a user's posts in any status but deleted, newest first. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/users/{id}/posts", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path), PageQuery), responses((status = 200, description = "A page of them", body = Page<Case>)))]
 pub async fn list_cases_of_posts(
-    desk: Desk,
+    context: ModeratorContext,
     Id(user): Id<UserId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<Case>>> {
-    page(&desk, Listing::ever_posted_by(&user), &query, ItemId::Post).await
+    page(&context, Listing::ever_posted_by(&user), &query, ItemId::Post).await
 }
 
 /// List a user's comments in any status but deleted, newest first. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/users/{id}/comments", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path), PageQuery), responses((status = 200, description = "A page of them", body = Page<Case>)))]
 pub async fn list_cases_of_comments(
-    desk: Desk,
+    context: ModeratorContext,
     Id(user): Id<UserId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<Case>>> {
-    page(&desk, Listing::comments_by(&user), &query, ItemId::Comment).await
+    page(&context, Listing::comments_by(&user), &query, ItemId::Comment).await
 }

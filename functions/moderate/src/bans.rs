@@ -1,4 +1,4 @@
-//! Bans.
+//! Bans users, and lifts and lists their bans.
 
 use std::collections::HashMap;
 
@@ -7,20 +7,19 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Problem, Result,
-    extract::{Body, Id, Query},
+    extract::{Body, Id},
     paging::{Page, PageQuery},
 };
 use teahouse_domain::{
-    Invalid,
-    account::Account,
-    ids::UserId,
-    moderation::{AuditAction, Ban},
+    Invalid, UserId,
+    moderation::AuditAction,
+    people::{Account, Ban},
     text,
 };
-use teahouse_store::{Companion, Listing, Read};
+use teahouse_store::{Listing, Read, moderation::RelatedWrite};
 use utoipa::ToSchema;
 
-use crate::desk::{Desk, as_json};
+use crate::context::{ModeratorContext, as_json};
 
 #[derive(Serialize, ToSchema)]
 pub struct BannedUser {
@@ -45,7 +44,7 @@ pub struct NewBan {
 #[utoipa::path(put, path = "/v1/admin/moderation/bans/{user}", tag = "moderation", security(("token" = [])),
     params(("user" = String, Path)), request_body = NewBan, responses((status = 200, description = "The ban", body = BannedUser)))]
 pub async fn ban(
-    Desk { api, caller, .. }: Desk,
+    ModeratorContext { api, caller, .. }: ModeratorContext,
     Id(user): Id<UserId>,
     Body(NewBan { until, reason, hide_content }): Body<NewBan>,
 ) -> Result<Json<BannedUser>> {
@@ -62,12 +61,12 @@ pub async fn ban(
         hide_content: hide_content.unwrap_or(until.is_none()),
         banned_by: caller.user.clone(),
     };
-    let mut companions = caller.audited(AuditAction::Ban, &user, as_json(&ban));
-    companions.push(Companion::Banned(user.clone()));
-    let banning = api.store.revise_along(
+    let mut related = caller.audited(AuditAction::Ban, &user, as_json(&ban));
+    related.push(RelatedWrite::Banned(user.clone()));
+    let banning = api.store.revise_and_write(
         api.store.load::<Account>(&user).await?,
         &caller.stamp,
-        companions,
+        related,
         |account| {
             let account = account.unwrap_or_else(|| Account::blank(user.clone()));
             Ok::<_, Problem>(Some(Account { ban: Some(ban.clone()), ..account }))
@@ -80,7 +79,10 @@ pub async fn ban(
 /// Lift a ban. Needs `moderator`.
 #[utoipa::path(delete, path = "/v1/admin/moderation/bans/{user}", tag = "moderation", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Not banned any more")))]
-pub async fn unban(Desk { api, caller, .. }: Desk, Id(user): Id<UserId>) -> Result<StatusCode> {
+pub async fn unban(
+    ModeratorContext { api, caller, .. }: ModeratorContext,
+    Id(user): Id<UserId>,
+) -> Result<StatusCode> {
     if user == caller.user {
         api.check_unbanned(&caller).await?;
     }
@@ -88,15 +90,18 @@ pub async fn unban(Desk { api, caller, .. }: Desk, Id(user): Id<UserId>) -> Resu
         (api.store.load::<Account>(&user).await?, caller.audited(AuditAction::Unban, &user, None));
     let lift =
         |account: Option<Account>| Ok::<_, Problem>(account.map(|it| Account { ban: None, ..it }));
-    api.store.revise_along(slot, &caller.stamp, audit, lift).await.map(|_| StatusCode::NO_CONTENT)
+    api.store
+        .revise_and_write(slot, &caller.stamp, audit, lift)
+        .await
+        .map(|_| StatusCode::NO_CONTENT)
 }
 
 /// List the bans in force, by user. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/bans", tag = "moderation", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of bans", body = Page<BannedUser>)))]
 pub async fn list_bans(
-    Desk { api, caller, .. }: Desk,
-    Query(query): Query<PageQuery>,
+    ModeratorContext { api, caller, .. }: ModeratorContext,
+    query: PageQuery,
 ) -> Result<Json<Page<BannedUser>>> {
     let (api, now) = (&api, caller.stamp.changed_at);
     let views = |users: Vec<UserId>| async move {

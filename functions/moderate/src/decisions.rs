@@ -5,13 +5,11 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Result, extract::Body};
 use teahouse_domain::{
-    Invalid,
-    moderation::{Act, AuditAction, Category, Decision, Effect, ItemId},
-    text,
+    Act, ActOutcome, Category, Decision, ItemId, ensure_field, moderation::AuditAction, text,
 };
 use utoipa::ToSchema;
 
-use crate::desk::Desk;
+use crate::context::ModeratorContext;
 
 const MAX_ITEMS: usize = 100;
 const AT_ONCE: usize = 10;
@@ -54,40 +52,39 @@ pub struct Decided {
 #[derive(Serialize, ToSchema)]
 struct ItemResult {
     id: ItemId,
-    result: Effect,
+    result: ActOutcome,
 }
 
 /// Approve or reject items. Each is decided by itself, and a repeat changes nothing. Needs `moderator`.
 #[utoipa::path(post, path = "/v1/admin/moderation/decisions", tag = "moderation", security(("token" = [])),
     request_body = Decisions, responses((status = 200, description = "What became of each", body = Decided)))]
-pub async fn decide(desk: Desk, Body(new): Body<Decisions>) -> Result<Json<Decided>> {
+pub async fn decide(
+    context: ModeratorContext,
+    Body(new): Body<Decisions>,
+) -> Result<Json<Decided>> {
     let approve = new.action == Ruling::Approve;
-    if !(1..=MAX_ITEMS).contains(&new.items.len()) {
-        return Err(Invalid::new(
-            "invalid_field",
-            format!("items: must have 1 to {MAX_ITEMS} entries"),
-        )
-        .into());
-    }
-    if approve == new.category.is_some() {
-        return Err(Invalid::new(
-            "invalid_field",
-            "category: a rejection needs one, and an approval takes none",
-        )
-        .into());
-    }
+    let count = new.items.len();
+    ensure_field!((1..=MAX_ITEMS).contains(&count), "items: must have 1 to {MAX_ITEMS} entries");
+    ensure_field!(
+        approve == new.category.is_none(),
+        "category: a rejection needs one, and an approval takes none"
+    );
     new.note.iter().try_for_each(|note| text::NOTE.check("note", note))?;
-    let decision =
-        Decision { approve, by: desk.caller.user.clone(), category: new.category, note: new.note };
+    let decision = Decision {
+        approve,
+        by: context.caller.user.clone(),
+        category: new.category,
+        note: new.note,
+    };
     let mut deciding = Vec::new();
     for item in new.items {
-        deciding.push(decide_one(&desk, item, decision.clone(), new.overrule.unwrap_or(false)));
+        deciding.push(decide_one(&context, item, decision.clone(), new.overrule.unwrap_or(false)));
     }
     Ok(Json(Decided { results: stream::iter(deciding).buffered(AT_ONCE).try_collect().await? }))
 }
 
 async fn decide_one(
-    Desk { api, caller, .. }: &Desk,
+    ModeratorContext { api, caller, .. }: &ModeratorContext,
     ItemRevision { id, revision }: ItemRevision,
     decision: Decision,
     overrule: bool,

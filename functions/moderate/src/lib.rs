@@ -3,16 +3,14 @@
 mod audit;
 mod authors;
 mod bans;
-mod complaints;
+mod context;
 mod decisions;
-mod desk;
-mod encoder;
 mod media;
 mod model;
 mod policy;
 mod queue;
+mod reports;
 mod restoring;
-mod topics;
 mod word_lists;
 
 use std::sync::Arc;
@@ -24,14 +22,10 @@ use utoipa_axum::routes;
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(model::upload_model))
-        .routes(routes!(encoder::upload_encoder_part))
         .layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES))
         .routes(routes!(model::download_model))
         .routes(routes!(model::get_model, model::put_model))
         .routes(routes!(model::check))
-        .routes(routes!(encoder::get_encoder, encoder::put_encoder, encoder::delete_encoder))
-        .routes(routes!(encoder::backfill))
-        .routes(routes!(topics::get_topics, topics::put_topics))
         .routes(routes!(word_lists::list_word_lists))
         .routes(routes!(
             word_lists::get_word_list,
@@ -52,8 +46,8 @@ pub fn routes() -> Routes {
         .routes(routes!(bans::ban, bans::unban))
         .routes(routes!(audit::list_audit))
         .routes(routes!(audit::list_examples))
-        .routes(routes!(complaints::report))
-        .routes(routes!(complaints::appeal))
+        .routes(routes!(reports::report))
+        .routes(routes!(reports::appeal))
         .routes(routes!(media::get_media, media::judge_media))
-        .layer(Extension(Arc::new(desk::Shelf::default())))
+        .layer(Extension(Arc::new(context::LazyModelStore::default())))
 }

@@ -1,6 +1,6 @@
 //! The host's verdict on a post's media.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Api, Caller, Problem, Result,
@@ -8,11 +8,8 @@ use teahouse_api::{
     views::post_not_found,
 };
 use teahouse_domain::{
-    Invalid,
-    ids::PostId,
-    moderation::{MediaVerdict, Verdict},
-    post::Post,
-    roles::Role,
+    PostId, Role, Verdict, ensure_field,
+    posts::{MediaVerdict, Post},
     text,
 };
 use teahouse_store::Read;
@@ -29,11 +26,7 @@ pub struct Media {
 /// Get the media of a post, published or not. Needs `service`.
 #[utoipa::path(get, path = "/v1/posts/{id}/media", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 200, description = "The media", body = Media)))]
-pub async fn get_media(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<PostId>,
-) -> Result<Json<Media>> {
+pub async fn get_media(api: Api, caller: Caller, Id(id): Id<PostId>) -> Result<Json<Media>> {
     caller.require(Role::Service)?;
     let post = api.store.get::<Post>(&id, Read::Strong).await?.ok_or_else(post_not_found)?;
     let urls = post.content.latest_body().ok_or_else(post_not_found)?.media_urls();
@@ -55,15 +48,16 @@ pub struct Judgement {
 #[utoipa::path(put, path = "/v1/posts/{id}/media", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), request_body = Judgement, responses((status = 204, description = "Taken, now or before")))]
 pub async fn judge_media(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(id): Id<PostId>,
     Body(Judgement { urls, verdict, transcript }): Body<Judgement>,
 ) -> Result<StatusCode> {
     caller.require(Role::Service)?;
-    if verdict.is_none() && transcript.is_none() {
-        return Err(Invalid::new("invalid_field", "verdict, transcript: give at least one").into());
-    }
+    ensure_field!(
+        verdict.is_some() || transcript.is_some(),
+        "verdict, transcript: give at least one"
+    );
     transcript
         .iter()
         .try_for_each(|transcript| text::TRANSCRIPT.check("transcript", transcript))?;

@@ -15,15 +15,14 @@ use teahouse_api::{
     extract::{Body, Id},
 };
 use teahouse_domain::{
-    Invalid,
-    moderation::{AuditAction, Category, ModelId, ModerationSettings, Thresholds, Writing},
-    roles::Role,
+    Category, Invalid, ModelId, Role,
+    moderation::{AuditAction, ModerationSettings, Thresholds, Writing},
     text,
 };
 use teahouse_moderation::{Assessment, model::Model};
 use utoipa::ToSchema;
 
-use crate::desk::{Desk, as_json};
+use crate::context::{ModeratorContext, as_json};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -35,14 +34,14 @@ pub struct TextToCheck {
 #[utoipa::path(post, path = "/v1/admin/moderation/check", tag = "moderation", security(("token" = [])),
     request_body = TextToCheck, responses((status = 200, description = "The verdict", body = Assessment)))]
 pub async fn check(
-    desk: Desk,
+    context: ModeratorContext,
     Body(TextToCheck { text }): Body<TextToCheck>,
 ) -> Result<Json<Assessment>> {
     text::POST_TEXT.check("text", &text)?;
-    let screener = desk
-        .library()
+    let screener = context
+        .model_store()
         .await?
-        .screener(desk.settings().await?)
+        .screener(context.settings().await?)
         .await
         .map_err(Problem::from_service)?;
     Ok(Json(screener.assess(&Writing::of(&text), None)))
@@ -77,10 +76,14 @@ fn check_known(settings: &ModerationSettings, id: &ModelId) -> Result<()> {
 /// Get the live model and its thresholds. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/model", tag = "moderation", security(("token" = [])),
     responses((status = 200, description = "The settings", body = ModelView)))]
-pub async fn get_model(desk: Desk) -> Result<Json<ModelView>> {
-    let settings = desk.settings().await?;
-    let model =
-        desk.library().await?.model(&settings.model.id).await.map_err(Problem::from_service)?;
+pub async fn get_model(context: ModeratorContext) -> Result<Json<ModelView>> {
+    let settings = context.settings().await?;
+    let model = context
+        .model_store()
+        .await?
+        .model(&settings.model.id)
+        .await
+        .map_err(Problem::from_service)?;
     Ok(view(settings, &model))
 }
 
@@ -100,16 +103,19 @@ pub struct ModelEdit {
 /// Switch the model on or off. Needs `moderator`; to change the model or its thresholds, `operator`.
 #[utoipa::path(put, path = "/v1/admin/moderation/model", tag = "moderation", security(("token" = [])),
     request_body = ModelEdit, responses((status = 200, description = "The settings", body = ModelView)))]
-pub async fn put_model(desk: Desk, Body(edit): Body<ModelEdit>) -> Result<Json<ModelView>> {
+pub async fn put_model(
+    context: ModeratorContext,
+    Body(edit): Body<ModelEdit>,
+) -> Result<Json<ModelView>> {
     if edit.id.is_some() || edit.thresholds.is_some() {
-        desk.caller.require(Role::Operator)?;
+        context.caller.require(Role::Operator)?;
     }
-    let before = desk.settings().await?;
+    let before = context.settings().await?;
     let id = edit.id.as_ref().unwrap_or(&before.model.id);
     check_known(&before, id)?;
-    let model = desk.library().await?.model(id).await.map_err(Problem::from_service)?;
+    let model = context.model_store().await?.model(id).await.map_err(Problem::from_service)?;
     let changing =
-        desk.change_settings((AuditAction::SetModel, id.as_str(), as_json(&edit)), |settings| {
+        context.change_settings((AuditAction::SetModel, id.as_str(), as_json(&edit)), |settings| {
             let own = &mut settings.model;
             (own.enabled, own.id) =
                 (edit.enabled.unwrap_or(own.enabled), edit.id.clone().unwrap_or(own.id.clone()));
@@ -138,10 +144,10 @@ pub struct UploadedModel {
     request_body(content_type = "application/octet-stream", description = "The model's file"),
     responses((status = 201, description = "The model", body = UploadedModel)))]
 pub async fn upload_model(
-    desk: Desk,
+    context: ModeratorContext,
     file: Result<Bytes, BytesRejection>,
 ) -> Result<(StatusCode, Json<UploadedModel>)> {
-    desk.caller.require(Role::Operator)?;
+    context.caller.require(Role::Operator)?;
     let file = file.map_err(|_| Problem::too_large(MAX_UPLOAD_BYTES))?;
     let model = Model::decode(&file)
         .map_err(|error| Invalid::new("invalid_model", format!("body: {error}")))?;
@@ -155,11 +161,13 @@ pub async fn upload_model(
         )
         .into());
     }
-    let id = desk.library().await?.store_model(&file).await.map_err(Problem::from_service)?;
-    let adding = desk.change_settings((AuditAction::UploadModel, id.as_str(), None), |settings| {
-        settings.model.add_upload(&id);
-        Ok(())
-    });
+    let id =
+        context.model_store().await?.store_model(&file).await.map_err(Problem::from_service)?;
+    let adding =
+        context.change_settings((AuditAction::UploadModel, id.as_str(), None), |settings| {
+            settings.model.add_upload(&id);
+            Ok(())
+        });
     adding.await?;
     Ok((StatusCode::CREATED, Json(UploadedModel { id, categories })))
 }
@@ -168,8 +176,11 @@ pub async fn upload_model(
 #[utoipa::path(get, path = "/v1/admin/moderation/models/{id}", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)),
     responses((status = 200, description = "The file", content_type = "application/octet-stream")))]
-pub async fn download_model(desk: Desk, Id(id): Id<ModelId>) -> Result<impl IntoResponse> {
-    check_known(&desk.settings().await?, &id)?;
-    let file = desk.library().await?.model_file(&id).await.map_err(Problem::from_service)?;
+pub async fn download_model(
+    context: ModeratorContext,
+    Id(id): Id<ModelId>,
+) -> Result<impl IntoResponse> {
+    check_known(&context.settings().await?, &id)?;
+    let file = context.model_store().await?.model_file(&id).await.map_err(Problem::from_service)?;
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], file))
 }

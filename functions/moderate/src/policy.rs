@@ -2,25 +2,26 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
+use serde_with::rust::double_option;
 use teahouse_api::{
     Problem, Result,
-    extract::{Body, Id, present},
+    extract::{Body, Id},
     views::{existing_section, section_not_found},
 };
 use teahouse_domain::{
-    ids::{SectionId, UserId},
-    moderation::{AuditAction, Policy, SectionPolicy, SitePolicy},
-    section::Section,
+    Policy, SectionId, UserId,
+    moderation::{AuditAction, SitePolicy},
+    posts::{Section, SectionPolicy},
 };
 use utoipa::ToSchema;
 
-use crate::desk::{Desk, as_json};
+use crate::context::{ModeratorContext, as_json};
 
 /// Get the site's policy. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/policy", tag = "moderation", security(("token" = [])),
     responses((status = 200, description = "The policy", body = SitePolicy)))]
-pub async fn get_policy(desk: Desk) -> Result<Json<SitePolicy>> {
-    Ok(Json(desk.settings().await?.policy))
+pub async fn get_policy(context: ModeratorContext) -> Result<Json<SitePolicy>> {
+    Ok(Json(context.settings().await?.policy))
 }
 
 /// A field that is left out keeps its value.
@@ -41,9 +42,12 @@ pub struct SitePolicyEdit {
 /// Change the site's policy. Needs `moderator`.
 #[utoipa::path(put, path = "/v1/admin/moderation/policy", tag = "moderation", security(("token" = [])),
     request_body = SitePolicyEdit, responses((status = 200, description = "The policy", body = SitePolicy)))]
-pub async fn put_policy(desk: Desk, Body(edit): Body<SitePolicyEdit>) -> Result<Json<SitePolicy>> {
+pub async fn put_policy(
+    context: ModeratorContext,
+    Body(edit): Body<SitePolicyEdit>,
+) -> Result<Json<SitePolicy>> {
     let changing =
-        desk.change_settings((AuditAction::SetPolicy, "@site", as_json(&edit)), |settings| {
+        context.change_settings((AuditAction::SetPolicy, "@site", as_json(&edit)), |settings| {
             let before = settings.policy.clone();
             settings.policy = SitePolicy {
                 review: edit.review.unwrap_or(before.review),
@@ -63,18 +67,21 @@ pub async fn put_policy(desk: Desk, Body(edit): Body<SitePolicyEdit>) -> Result<
 /// Get a section's policy. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/sections/{id}", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 200, description = "The policy", body = SectionPolicy)))]
-pub async fn get_section_policy(desk: Desk, Id(id): Id<SectionId>) -> Result<Json<SectionPolicy>> {
-    Ok(Json(existing_section(&desk.api.store, &id).await?.policy))
+pub async fn get_section_policy(
+    context: ModeratorContext,
+    Id(id): Id<SectionId>,
+) -> Result<Json<SectionPolicy>> {
+    Ok(Json(existing_section(&context.api.store, &id).await?.policy))
 }
 
 /// A field that is left out keeps its value, and null goes by the site.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SectionPolicyEdit {
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "double_option", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Policy>)]
     review: Option<Option<Policy>>,
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "double_option", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<bool>)]
     wait_for_media: Option<Option<bool>>,
     trust_publishers: Option<bool>,
@@ -85,15 +92,15 @@ pub struct SectionPolicyEdit {
     params(("id" = String, Path)), request_body = SectionPolicyEdit,
     responses((status = 200, description = "The policy", body = SectionPolicy)))]
 pub async fn put_section_policy(
-    desk: Desk,
+    context: ModeratorContext,
     Id(id): Id<SectionId>,
     Body(edit): Body<SectionPolicyEdit>,
 ) -> Result<Json<SectionPolicy>> {
     let (store, audit) =
-        (&desk.api.store, desk.caller.audited(AuditAction::SetPolicy, &id, as_json(&edit)));
-    let changing = store.revise_along(
+        (&context.api.store, context.caller.audited(AuditAction::SetPolicy, &id, as_json(&edit)));
+    let changing = store.revise_and_write(
         store.load::<Section>(&id).await?,
-        &desk.caller.stamp,
+        &context.caller.stamp,
         audit,
         |section| {
             Ok::<_, Problem>(section.map(|section| {

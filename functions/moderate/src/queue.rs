@@ -8,20 +8,18 @@ use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_api::{
     Result,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery, Pager},
 };
 use teahouse_domain::{
-    attachment::Attachment,
-    content::Status,
-    ids::{SectionId, UserId},
-    moderation::{Category, Item, ItemId, Review, Standing, Writing},
+    Attachment, Category, ItemId, Review, ReviewState, SectionId, Status, UserId,
+    moderation::{Item, Writing},
     text,
 };
 use teahouse_store::{Listing, Read};
 use utoipa::ToSchema;
 
-use crate::desk::{Desk, item_not_found};
+use crate::context::{ModeratorContext, item_not_found};
 
 const EXCERPT_BYTES: usize = 600;
 const REPORTS_SHOWN: usize = 100;
@@ -82,7 +80,7 @@ fn context_of(item: &Item) -> Vec<ItemId> {
 }
 
 fn case(item: &Item, related: &HashMap<ItemId, Item>, now: Timestamp) -> Option<Case> {
-    let standing = item.standing();
+    let state = item.review_state();
     let Writing { prose: texts, circle, .. } = item.writing()?;
     let author = related.get(&ItemId::Name(item.author().clone()));
     let around = Vec::from_iter(context_of(item).iter().filter_map(|id| related.get(id)));
@@ -103,8 +101,8 @@ fn case(item: &Item, related: &HashMap<ItemId, Item>, now: Timestamp) -> Option<
     };
     Some(Case {
         id: item.id(),
-        revision: standing.revision,
-        status: standing.status,
+        revision: state.revision,
+        status: state.status,
         author: item.author().clone(),
         author_name: author.and_then(Item::public_writing).and_then(|mut it| it.prose.pop()),
         author_is_banned: matches!(author, Some(Item::Name(account)) if account.ban_at(now).is_some()),
@@ -120,56 +118,60 @@ fn case(item: &Item, related: &HashMap<ItemId, Item>, now: Timestamp) -> Option<
         section: if let Some(Item::Post(post)) = post { post.head.section.clone() } else { None },
         created_at,
         context: around.iter().filter_map(excerpt).collect(),
-        review: standing.review_with_reports(),
+        review: state.review_with_reports(),
     })
 }
 
-pub async fn cases(desk: &Desk, items: HashMap<ItemId, Item>) -> Result<HashMap<ItemId, Case>> {
+pub async fn cases(
+    context: &ModeratorContext,
+    items: HashMap<ItemId, Item>,
+) -> Result<HashMap<ItemId, Case>> {
     let related = items
         .values()
         .flat_map(|item| context_of(item).into_iter().chain([ItemId::Name(item.author().clone())]));
-    let related = desk.api.store.unerased_items(&Vec::from_iter(related), Read::Eventual).await?;
-    let now = desk.caller.stamp.changed_at;
+    let related =
+        context.api.store.unerased_items(&Vec::from_iter(related), Read::Eventual).await?;
+    let now = context.caller.stamp.changed_at;
     let mut making = Vec::new();
     for (id, item) in &items {
         let Some(case) = case(item, &related, now) else { continue };
         making.push(async move {
-            let reported_texts = reported_texts(desk, item).await?;
+            let reported_texts = reported_texts(context, item).await?;
             Ok((id.clone(), Case { reported_texts, ..case }))
         });
     }
     try_join_all(making).await.map(HashMap::from_iter)
 }
 
-pub async fn reported_texts(desk: &Desk, item: &Item) -> Result<Vec<Vec<String>>> {
-    let review = item.standing().review_with_reports();
+pub async fn reported_texts(context: &ModeratorContext, item: &Item) -> Result<Vec<Vec<String>>> {
+    let review = item.review_state().review_with_reports();
     if review.is_none_or(|review| review.reported_as().is_none()) {
         return Ok(Vec::new());
     }
-    Ok(desk.api.store.reported_texts(item).await?)
+    Ok(context.api.store.reported_texts(item).await?)
 }
 
-/// Any item as a case. A deleted one is shown as a restoration would leave it, if one is possible.
-async fn case_of(desk: &Desk, mut item: Item) -> Result<Option<Case>> {
-    let (id, now) = (item.id(), desk.caller.stamp.changed_at);
-    let Standing { status, restorable_until, .. } = item.standing();
+/// Shows any item as a case. A deleted one is shown as it would be if it were restored.
+async fn case_of(context: &ModeratorContext, mut item: Item) -> Result<Option<Case>> {
+    let (id, now) = (item.id(), context.caller.stamp.changed_at);
+    let ReviewState { status, restorable_until, .. } = item.review_state();
     if status == Status::Deleted {
-        item.restore(desk.api.store.deleted_copy(&item).await?.as_ref(), now);
+        item.restore(context.api.store.deleted_copy(&item).await?.as_ref(), now);
     }
-    let case = cases(desk, HashMap::from([(id.clone(), item)])).await?.remove(&id);
+    let case = cases(context, HashMap::from([(id.clone(), item)])).await?.remove(&id);
     Ok(case.map(|case| Case { status, restorable_until, ..case }))
 }
 
 /// List what awaits a decision, oldest first. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/queue", tag = "moderation", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of the queue", body = Page<Case>)))]
-pub async fn list_queue(desk: Desk, Query(query): Query<PageQuery>) -> Result<Json<Page<Case>>> {
-    let mut pager = Pager::new(&desk.api, "review queue".to_owned(), &query)?;
+pub async fn list_queue(context: ModeratorContext, query: PageQuery) -> Result<Json<Page<Case>>> {
+    let mut pager = Pager::new(&context.api, "review queue".to_owned(), &query)?;
     while let Some(wanted) = pager.wanted() {
-        let slice = desk.api.store.review_queue(pager.after(), wanted).await?;
-        let mut items = desk.api.store.unerased_items(&slice.values(), Read::Strong).await?;
-        items.retain(|_, item| item.standing().is_in_queue());
-        let mut cases = cases(&desk, items).await?;
+        let slice = context.api.store.review_queue(pager.after(), wanted).await?;
+        let mut items = context.api.store.unerased_items(&slice.values(), Read::Strong).await?;
+        items.retain(|_, item| item.review_state().is_in_queue());
+        let mut cases = cases(&context, items).await?;
         pager.take(slice, |id| cases.remove(&id))?;
     }
     pager.finish().map(Json)
@@ -196,16 +198,20 @@ struct UserReport {
 /// A deleted item is found for as long as it can be restored.
 #[utoipa::path(get, path = "/v1/admin/moderation/items/{id}", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 200, description = "The item", body = CaseWithReports)))]
-pub async fn get_case(desk: Desk, Id(id): Id<ItemId>) -> Result<Json<CaseWithReports>> {
-    let mut items = desk.api.store.unerased_items(std::slice::from_ref(&id), Read::Strong).await?;
+pub async fn get_case(
+    context: ModeratorContext,
+    Id(id): Id<ItemId>,
+) -> Result<Json<CaseWithReports>> {
+    let mut items =
+        context.api.store.unerased_items(std::slice::from_ref(&id), Read::Strong).await?;
     let item = items.remove(&id).ok_or_else(item_not_found)?;
-    let round = item.standing().report_round;
+    let round = item.review_state().report_round;
     let reports =
-        desk.api.store.list_first(&Listing::complaints(&id, round), REPORTS_SHOWN).await?;
+        context.api.store.list_first(&Listing::reports(&id, round), REPORTS_SHOWN).await?;
     let reports = reports
         .into_iter()
         .map(|it| UserReport { user: it.user, category: it.category, note: it.note })
         .collect();
-    let case = case_of(&desk, item).await?.ok_or_else(item_not_found)?;
+    let case = case_of(&context, item).await?.ok_or_else(item_not_found)?;
     Ok(Json(CaseWithReports { case, reports }))
 }

@@ -3,11 +3,11 @@
 use axum::http::StatusCode;
 use teahouse_api::{Problem, Result, extract::Id};
 use teahouse_domain::{
-    content::Status,
-    moderation::{AuditAction, ItemId, RESTORABLE_DAYS},
+    ItemId, Status,
+    moderation::{AuditAction, RESTORABLE_DAYS},
 };
 
-use crate::desk::{Desk, item_not_found};
+use crate::context::{ModeratorContext, item_not_found};
 
 /// Undo the deletion of a post or a comment, within 30 days. Needs `moderator`.
 ///
@@ -15,13 +15,13 @@ use crate::desk::{Desk, item_not_found};
 #[utoipa::path(post, path = "/v1/admin/moderation/items/{id}/restore", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Not deleted any more")))]
 pub async fn restore_item(
-    Desk { api, caller, .. }: Desk,
+    ModeratorContext { api, caller, .. }: ModeratorContext,
     Id(id): Id<ItemId>,
 ) -> Result<StatusCode> {
     let slot = api.store.load_item(&id).await?;
     let audit = caller.audit_entry(AuditAction::Restore, &id, None);
     let item = api.store.restore_item(slot, audit, &caller.stamp).await?;
-    if item.ok_or_else(item_not_found)?.standing().status == Status::Deleted {
+    if item.ok_or_else(item_not_found)?.review_state().status == Status::Deleted {
         let detail = format!(
             "id: its author deleted it or was erased, or {RESTORABLE_DAYS} days have passed"
         );

@@ -7,17 +7,15 @@ use teahouse_api::{
     extract::{Body, Id},
 };
 use teahouse_domain::{
-    Invalid,
-    ids::{TraceId, UserId},
-    moderation::{AuditAction, Category, ItemId, ListAction, ListName, Rescan, WordList},
-    time::Day,
+    Category, Day, ItemId, ListName, TraceId, UserId, check_range, ensure_field,
+    moderation::{AuditAction, ListAction, Rescan, WordList},
 };
 use teahouse_moderation::tidy_words;
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::{Read, Slot};
 use utoipa::ToSchema;
 
-use crate::desk::{Desk, as_json};
+use crate::context::{ModeratorContext, as_json};
 
 const MAX_RESCAN_DAYS: i64 = 30;
 
@@ -42,8 +40,8 @@ fn view(
     ListView { name, action, category, homophones, count, words: None }
 }
 
-async fn existing(desk: &Desk, name: &ListName) -> Result<WordList> {
-    let list = desk.settings().await?.lists.remove(name);
+async fn existing(context: &ModeratorContext, name: &ListName) -> Result<WordList> {
+    let list = context.settings().await?.lists.remove(name);
     list.ok_or_else(|| Problem::not_found("word_list_not_found", "name: no such word list"))
 }
 
@@ -58,9 +56,9 @@ pub struct WordLists {
 /// List the word lists, without their words. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/wordlists", tag = "moderation", security(("token" = [])),
     responses((status = 200, description = "Every list", body = WordLists)))]
-pub async fn list_word_lists(desk: Desk) -> Result<Json<WordLists>> {
+pub async fn list_word_lists(context: ModeratorContext) -> Result<Json<WordLists>> {
     Ok(Json(WordLists {
-        items: desk.settings().await?.lists.into_iter().map(view).collect(),
+        items: context.settings().await?.lists.into_iter().map(view).collect(),
         next_cursor: None,
     }))
 }
@@ -68,9 +66,13 @@ pub async fn list_word_lists(desk: Desk) -> Result<Json<WordLists>> {
 /// Get a word list. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/wordlists/{name}", tag = "moderation", security(("token" = [])),
     params(("name" = String, Path)), responses((status = 200, description = "The list", body = ListView)))]
-pub async fn get_word_list(desk: Desk, Id(name): Id<ListName>) -> Result<Json<ListView>> {
-    let list = existing(&desk, &name).await?;
-    let words = Some(desk.library().await?.words(&list).await.map_err(Problem::from_service)?);
+pub async fn get_word_list(
+    context: ModeratorContext,
+    Id(name): Id<ListName>,
+) -> Result<Json<ListView>> {
+    let list = existing(&context, &name).await?;
+    let words =
+        Some(context.model_store().await?.words(&list).await.map_err(Problem::from_service)?);
     Ok(Json(ListView { words, ..view((name, list)) }))
 }
 
@@ -91,25 +93,29 @@ pub struct NewWordList {
     params(("name" = String, Path)), request_body = NewWordList,
     responses((status = 200, description = "The list", body = ListView)))]
 pub async fn put_word_list(
-    desk: Desk,
+    context: ModeratorContext,
     Id(name): Id<ListName>,
     Body(new): Body<NewWordList>,
 ) -> Result<Json<ListView>> {
     let words = tidy_words(&new.words)?;
-    let content = desk.library().await?.store_words(&words).await.map_err(Problem::from_service)?;
+    let content =
+        context.model_store().await?.store_words(&words).await.map_err(Problem::from_service)?;
     let (count, homophones) = (words.len(), new.homophones.unwrap_or(true));
     let list = WordList { action: new.action, category: new.category, homophones, count, content };
     let audit = (AuditAction::PutWordList, name.as_str(), as_json(&list));
-    desk.change_settings(audit, |settings| Ok(settings.put_list(&name, list.clone())?)).await?;
+    context.change_settings(audit, |settings| Ok(settings.put_list(&name, list.clone())?)).await?;
     Ok(Json(view((name, list))))
 }
 
 /// Delete a word list. Needs `moderator`.
 #[utoipa::path(delete, path = "/v1/admin/wordlists/{name}", tag = "moderation", security(("token" = [])),
     params(("name" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
-pub async fn delete_word_list(desk: Desk, Id(name): Id<ListName>) -> Result<StatusCode> {
+pub async fn delete_word_list(
+    context: ModeratorContext,
+    Id(name): Id<ListName>,
+) -> Result<StatusCode> {
     let deleting =
-        desk.change_settings((AuditAction::DeleteWordList, name.as_str(), None), |settings| {
+        context.change_settings((AuditAction::DeleteWordList, name.as_str(), None), |settings| {
             settings.lists.remove(&name);
             Ok(())
         });
@@ -143,22 +149,19 @@ pub struct RescanView {
 }
 
 impl From<Rescan> for RescanView {
-    fn from(
-        Rescan {
-            id,
-            list,
-            first_day,
-            last_day,
-            dry_run,
-            started_by,
-            done,
-            checked,
-            matched,
-            items,
-            ..
-        }: Rescan,
-    ) -> Self {
-        Self { id, list, first_day, last_day, dry_run, started_by, done, checked, matched, items }
+    fn from(job: Rescan) -> Self {
+        Self {
+            id: job.id,
+            list: job.list,
+            first_day: job.first_day,
+            last_day: job.last_day,
+            dry_run: job.dry_run,
+            started_by: job.started_by,
+            done: job.done,
+            checked: job.checked,
+            matched: job.matched,
+            items: job.items,
+        }
     }
 }
 
@@ -167,45 +170,37 @@ impl From<Rescan> for RescanView {
     params(("name" = String, Path)), request_body = NewRescan,
     responses((status = 202, description = "The job", body = RescanView)))]
 pub async fn start_rescan(
-    desk: Desk,
+    context: ModeratorContext,
     Id(list): Id<ListName>,
     Body(NewRescan { days, dry_run }): Body<NewRescan>,
 ) -> Result<(StatusCode, Json<RescanView>)> {
-    if !(1..=MAX_RESCAN_DAYS).contains(&days) {
-        return Err(Invalid::new(
-            "invalid_field",
-            format!("days: must be between 1 and {MAX_RESCAN_DAYS}"),
-        )
-        .into());
-    }
-    if existing(&desk, &list).await?.action == ListAction::Allow {
-        return Err(Invalid::new("invalid_field", "name: an `allow` list finds nothing").into());
-    }
-    let (id, last_day, started_by) = (new_trace_id(), desk.api.today(), desk.caller.user.clone());
-    let (first_day, (after, done, checked, matched, items)) =
-        (last_day.plus(1 - days), Default::default());
+    check_range("days", days, 1..=MAX_RESCAN_DAYS)?;
+    let action = existing(&context, &list).await?.action;
+    ensure_field!(action != ListAction::Allow, "name: an `allow` list finds nothing");
+    let last_day = context.api.today();
     let job = Rescan {
-        id,
+        id: new_trace_id(),
         list,
-        first_day,
+        first_day: last_day.plus(1 - days),
         last_day,
         dry_run,
-        started_by,
-        after,
-        done,
-        checked,
-        matched,
-        items,
+        started_by: context.caller.user.clone(),
+        after: None,
+        done: false,
+        checked: 0,
+        matched: 0,
+        items: Vec::new(),
     };
-    let audit = desk.caller.audited(
+    let audit = context.caller.audited(
         AuditAction::Rescan,
         &job.list,
         as_json(&RescanView::from(job.clone())),
     );
     let keep_first = |stored: Option<Rescan>| Ok::<_, Problem>(stored.or(Some(job.clone())));
-    desk.api
+    context
+        .api
         .store
-        .revise_along(Slot::vacant(&job.id), &desk.caller.stamp, audit, keep_first)
+        .revise_and_write(Slot::vacant(&job.id), &context.caller.stamp, audit, keep_first)
         .await?;
     Ok((StatusCode::ACCEPTED, Json(job.into())))
 }
@@ -213,8 +208,11 @@ pub async fn start_rescan(
 /// Get how far a rescan has come, and what it has found. Needs `moderator`.
 #[utoipa::path(get, path = "/v1/admin/moderation/rescans/{id}", tag = "moderation", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 200, description = "The job", body = RescanView)))]
-pub async fn get_rescan(desk: Desk, Id(id): Id<TraceId>) -> Result<Json<RescanView>> {
-    let job = desk.api.store.get::<Rescan>(&id, Read::Strong).await?;
+pub async fn get_rescan(
+    context: ModeratorContext,
+    Id(id): Id<TraceId>,
+) -> Result<Json<RescanView>> {
+    let job = context.api.store.get::<Rescan>(&id, Read::Strong).await?;
     Ok(Json(
         job.ok_or_else(|| Problem::not_found("rescan_not_found", "id: no such rescan"))?.into(),
     ))

@@ -1,6 +1,6 @@
 //! Binds a host site's articles to threads.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::Deserialize;
 use teahouse_api::{
     Api, Caller, Problem, Result,
@@ -8,14 +8,9 @@ use teahouse_api::{
     views::{PostView, existing_section, post_not_found},
 };
 use teahouse_domain::{
-    Invalid, article,
-    article::ArticleName,
-    content::{Content, Origin, Status},
-    ids::{ExternalId, PostId, SectionId},
-    page_url::PageUrl,
-    post::{Post, PostBody, PostHead},
-    roles::Role,
-    tie::Venue,
+    Content, ExternalId, Invalid, Origin, PostId, Role, SectionId, Status,
+    people::ListKind,
+    posts::{ArticleName, PageUrl, Post, PostBody, PostHead, article_request},
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;
@@ -41,7 +36,7 @@ fn taken() -> Problem {
     responses((status = 200, description = "The post that the thread had already", body = PostView),
         (status = 202, description = "A new post, accepted for screening", body = PostView)))]
 pub async fn bind_thread(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(article): Body<Article>,
 ) -> Result<(StatusCode, Json<PostView>)> {
@@ -56,7 +51,7 @@ pub async fn bind_thread(
 
     let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
     let head = PostHead::new(id, author, section.clone(), created_at, Origin::Live);
-    let new = Post::new(head, Content::new(Status::Pending, body.clone()), article::request());
+    let new = Post::new(head, Content::new(Status::Pending, body.clone()), article_request());
     let slot = api.store.load::<Post>(&id).await?;
     let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
     let before = slot.fact().cloned();
@@ -73,7 +68,7 @@ pub async fn bind_thread(
             post.external_id.clone_from(&external_id);
         }
         if takes_id || !post.is_article() {
-            post.request = article::request();
+            post.request = article_request();
         }
         post.head.section = section.clone().or(post.head.section);
         // Only an external ID shows that the article has moved.
@@ -83,7 +78,7 @@ pub async fn bind_thread(
         Ok(Some(post))
     });
     let mut post = post.await?.ok_or_else(post_not_found)?;
-    // A write announces one change, so a new title is apart from a new section.
+    // A write causes one event, so the title is changed in a separate write from the section.
     if title.is_some() && post.content.latest_body().is_some_and(|body| body.title != title) {
         let retitle = |post: &mut Post| {
             let Some(body) = post.content.latest_body().cloned() else { return };
@@ -91,22 +86,22 @@ pub async fn bind_thread(
         };
         post = api.store.amend(&id, &caller.stamp, retitle).await?.ok_or_else(post_not_found)?;
     }
-    // A new name sets off no event, so no worker would put it on the card.
+    // A new URL or ID causes no event, so no worker would copy it to the card.
     if post.head.section.is_some() && before.is_some_and(|before| before != post) {
         api.store.refresh_card(id).await?;
     }
     if let Some(external_id) = &external_id {
-        // Last, so that a URL which proves to be another article's leaves this ID free.
+        // The ID is bound last, so that it stays free if the URL turns out to be another article's.
         let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;
         (bound == id).then_some(()).ok_or_else(taken)?;
     }
     let viewer = caller.as_viewer();
     let context = api.views(&viewer).post_context(&[&post.head]).await?;
-    Ok((status, Json(context.view(&post, Venue::Link))))
+    Ok((status, Json(context.view(&post, ListKind::Link))))
 }
 
-/// The article's post, which need not exist yet, with its URL bound to it. The flag says
-/// whether the external ID named that post already.
+/// Binds the URL, and returns the article's post, which need not exist yet. The flag says whether
+/// the external ID already named that post.
 async fn bind(
     api: &Api,
     caller: &Caller,
@@ -118,11 +113,11 @@ async fn bind(
         Some(id) => api.store.post_known_as(id, Read::Strong).await?,
         None => None,
     };
-    // The same ID that an import of the article would have.
+    // This is the same ID that an import of the article would have.
     let id = known.or(external_id.map(PostId::for_external));
     let Some(url) = url else {
         let detail = "external_id, url: give at least one";
-        return Ok((id.ok_or_else(|| Invalid::new("invalid_field", detail))?, known.is_some()));
+        return Ok((id.ok_or_else(|| Invalid::field(detail))?, known.is_some()));
     };
     let id = id.unwrap_or_else(|| PostId::for_url(&url.name()));
     let bound = api.store.bind_url(&url, id, &caller.stamp).await?;

@@ -1,24 +1,21 @@
 //! Accepts, edits and deletes posts. Each request is one conditional write; workers do the rest.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use serde_with::rust::double_option;
 use teahouse_api::{
     Api, Caller, Problem, Result,
     creation::{Creation, IdempotencyKey},
-    extract::{Body, Id, present},
+    extract::{Body, Id},
     views::{PostView, check_open, existing_section, not_the_author, post_not_found},
 };
 use teahouse_domain::{
-    attachment::{Attachment, AttachmentSettings},
-    content::{Content, Origin, Status},
-    ids::{PostId, SectionId, UserId},
-    moderation::ItemId,
-    notification::check_mentions,
-    post::{Custom, Original, Post, PostBody, PostHead},
-    rate::LimitedAction,
-    share::BareShareId,
-    tie::Venue,
+    Attachment, AttachmentSettings, Content, ItemId, LimitedAction, Origin, PostId, SectionId,
+    Status, UserId,
+    notifications::check_mentions,
+    people::ListKind,
+    posts::{BareShareId, Custom, Original, Post, PostBody, PostHead},
 };
 use teahouse_store::{Read, Slot};
 use utoipa::ToSchema;
@@ -50,7 +47,7 @@ pub struct NewPost {
     params(IdempotencyKey), request_body = NewPost,
     responses((status = 202, description = "Accepted for screening", body = PostView)))]
 pub async fn create_post(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Creation { body: new, attempt }: Creation<NewPost>,
 ) -> Result<(StatusCode, Json<PostView>)> {
@@ -73,11 +70,11 @@ pub async fn create_post(
     };
     let (slot, admission) = tokio::join!(attempt.slot::<Post>(&api.store, &id), admission);
     let (slot, viewer) = (slot?, caller.as_viewer());
-    // A repeat gets its answer even if the rules have changed since.
+    // A retry gets the first answer, even if the rules have changed since.
     if let Some(first) = slot.fact() {
         attempt.check_same_as(&first.request)?;
         let context = api.views(&viewer).post_context(&[&first.head]).await?;
-        return Ok((StatusCode::ACCEPTED, Json(context.view(first, Venue::Link))));
+        return Ok((StatusCode::ACCEPTED, Json(context.view(first, ListKind::Link))));
     }
     let ((), settings, shares, permit) = admission?;
     permit.privileges.check_post(&body, None)?;
@@ -102,7 +99,7 @@ pub async fn create_post(
         reserving,
     )?;
     context.ties.check_unblocked()?;
-    if head.shares.is_some() && context.original_of(&head, Venue::Link).is_none() {
+    if head.shares.is_some() && context.original_of(&head, ListKind::Link).is_none() {
         return Err(original_not_found());
     }
 
@@ -111,11 +108,11 @@ pub async fn create_post(
     if reserved != id {
         let first = api.store.create(Slot::vacant(&reserved), &caller.stamp, post).await?;
         let context = api.views(&viewer).post_context(&[&first.head]).await?;
-        return Ok((StatusCode::ACCEPTED, Json(context.view(&first, Venue::Link))));
+        return Ok((StatusCode::ACCEPTED, Json(context.view(&first, ListKind::Link))));
     }
     let post = api.store.create(slot, &caller.stamp, post).await?;
     attempt.check_same_as(&post.request)?;
-    Ok((StatusCode::ACCEPTED, Json(context.view(&post, Venue::Link))))
+    Ok((StatusCode::ACCEPTED, Json(context.view(&post, ListKind::Link))))
 }
 
 async fn attachment_settings(api: &Api, needed: bool) -> Result<AttachmentSettings> {
@@ -146,16 +143,16 @@ async fn check_may_post(api: &Api, caller: &Caller, section: Option<&SectionId>)
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PostEdit {
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<String>)]
     text: Option<Option<String>>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<String>)]
     title: Option<Option<String>>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<Vec<Attachment>>)]
     attachments: Option<Option<Vec<Attachment>>>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<HashMap<String, Value>>)]
     custom: Option<Option<Map<String, Value>>>,
 }
@@ -175,7 +172,7 @@ impl PostEdit {
     }
 }
 
-/// Taking its words from a share must not leave two that are bare.
+/// Removing the text of a share must not leave the user with two bare shares.
 async fn check_shared_once(api: &Api, caller: &Caller, post: &Post, edit: &PostEdit) -> Result<()> {
     let Some(before) = post.content.latest_body() else { return Ok(()) };
     let share = BareShareId::of(&post.head, &edit.applied_to(before.clone())?);
@@ -196,7 +193,7 @@ async fn check_shared_once(api: &Api, caller: &Caller, post: &Post, edit: &PostE
     params(("id" = String, Path)), request_body = PostEdit,
     responses((status = 200, description = "The post with your edit", body = PostView)))]
 pub async fn edit_post(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(id): Id<PostId>,
     Body(edit): Body<PostEdit>,
@@ -231,7 +228,7 @@ pub async fn edit_post(
         post.content.by_staff = caller.roles.is_staff();
         Ok(Some(post))
     });
-    Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?, Venue::Link)))
+    Ok(Json(context.view(&edited.await?.ok_or_else(post_not_found)?, ListKind::Link)))
 }
 
 /// Delete your post or, as a moderator, anyone's.
@@ -239,11 +236,7 @@ pub async fn edit_post(
 /// For 30 days, a moderator can restore an article, or a post that its author did not delete.
 #[utoipa::path(delete, path = "/v1/posts/{id}", tag = "posts", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Deleted, now or before")))]
-pub async fn delete_post(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<PostId>,
-) -> Result<StatusCode> {
+pub async fn delete_post(api: Api, caller: Caller, Id(id): Id<PostId>) -> Result<StatusCode> {
     let slot = api.store.load_item(&ItemId::Post(id)).await?;
     api.delete(&caller, slot, post_not_found).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -1,21 +1,18 @@
 //! What moderators set for a thread.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
+use serde_with::rust::double_option;
 use teahouse_api::{
     Api, Caller, Problem, Result,
-    extract::{Body, Id, present},
+    extract::{Body, Id},
     views::post_not_found,
 };
 use teahouse_domain::{
-    Invalid,
-    comment::Comment,
-    content::Status,
-    ids::{CommentId, PostId},
-    moderation::{AuditAction, Policy},
-    post::Post,
-    roles::Role,
-    thread::ThreadSettings,
+    CommentId, Invalid, Policy, PostId, Role, Status,
+    comments::Comment,
+    moderation::AuditAction,
+    posts::{Post, ThreadSettings},
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;
@@ -30,7 +27,7 @@ pub struct ThreadEdit {
     /// Up to 5 published top-level comments, in place of those pinned now.
     pinned: Option<Vec<CommentId>>,
     /// Which comments are reviewed first. Null goes by the section and the site.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "double_option", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Policy>)]
     review: Option<Option<Policy>>,
 }
@@ -51,7 +48,7 @@ impl ThreadEdit {
     params(("id" = String, Path)), request_body = ThreadEdit,
     responses((status = 200, description = "The thread's settings", body = ThreadSettings)))]
 pub async fn edit_thread(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Id(id): Id<PostId>,
     Body(edit): Body<ThreadEdit>,
@@ -74,7 +71,7 @@ pub async fn edit_thread(
         return Err(Invalid::new("invalid_pin", detail).into());
     }
     let audit = caller.audited(AuditAction::EditThread, id, serde_json::to_string(&edit).ok());
-    let edited = api.store.revise_along(slot, &caller.stamp, audit, |post| {
+    let edited = api.store.revise_and_write(slot, &caller.stamp, audit, |post| {
         let post = post.filter(|post| post.content.status() != Status::Deleted);
         let post = post.ok_or_else(post_not_found)?;
         Ok::<_, Problem>(Some(Post { thread: edit.over(post.thread.clone()), ..post }))

@@ -5,26 +5,29 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use teahouse_domain::{
-    ids::{SectionId, TraceId},
+    SectionId, TraceId,
     ranking::{Scope, TICK},
 };
 use teahouse_runtime::logs::new_trace_id;
-use teahouse_store::{Leg, ListHead, Listing};
+use teahouse_store::{
+    Listing,
+    ranking::{ListHead, RoundPart},
+};
 
 use crate::{
     ScoreAggregate,
-    message::{SectionJob, Step, Task},
+    message::{RankingJob, SectionJob, Task},
 };
 
 /// A tick can come a minute late.
 const UNTIL_NEXT_TICK: SignedDuration = TICK.saturating_add(SignedDuration::from_mins(1));
 
-fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec<Step> {
+fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec<RankingJob> {
     let (round, size) = (new_trace_id(), sections.len());
     let steps = sections.into_iter().enumerate().map(|(index, section)| {
-        let leg = Leg { round: round.clone(), index, size };
-        let task = Task::Section(SectionJob { section, only_if_due, leg });
-        Step { trace_id: trace_id.clone(), task }
+        let part = RoundPart { round: round.clone(), index, size };
+        let task = Task::Section(SectionJob { section, only_if_due, part });
+        RankingJob { trace_id: trace_id.clone(), task }
     });
     steps.collect()
 }
@@ -51,7 +54,7 @@ impl ScoreAggregate {
         }
         self.queue.send(&round(due, !everything, &trace_id)).await?;
 
-        // A job that dies never ends its round, and must not freeze the home list.
+        // A job that dies never finishes its round, so this keeps the home list from freezing.
         let merged_at = heads.get(&Scope::Site).and_then(ListHead::ranked_at);
         if heads.values().any(|head| head.ranked_at() > merged_at) {
             self.queue_home(&trace_id).await?;
@@ -70,7 +73,7 @@ impl ScoreAggregate {
         self.queue.send(&round(sections, false, trace_id)).await
     }
 
-    /// Meets a change that comes before the next tick with a delayed job.
+    /// Queues a delayed job, if a scheduled change comes before the next tick.
     pub(crate) async fn rank_again_at(
         &self,
         section: &SectionId,
@@ -83,6 +86,6 @@ impl ScoreAggregate {
     }
 
     pub(crate) async fn queue_home(&self, trace_id: &TraceId) -> Result<()> {
-        self.queue.send(&[Step { trace_id: trace_id.clone(), task: Task::Home }]).await
+        self.queue.send(&[RankingJob { trace_id: trace_id.clone(), task: Task::Home }]).await
     }
 }

@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use teahouse_domain::ranking::{Contender, Scope, Shortlist, Weights};
-use teahouse_store::{Listing, Publication, Snapshot, SnapshotId};
+use teahouse_domain::ranking::{Scope, ScoredPost, Shortlist, Weights};
+use teahouse_store::{
+    Listing,
+    ranking::{Publication, Snapshot, SnapshotId},
+};
 
 use crate::ScoreAggregate;
 
 const SECTIONS_AT_ONCE: usize = 8;
-/// One more than a page suggests, since a section does not suggest itself.
+/// This is one more than a page suggests, because a section does not suggest itself.
 const LIVELIEST: usize = 4;
 
 impl ScoreAggregate {
@@ -39,7 +42,7 @@ impl ScoreAggregate {
             let mut heat = 0.0;
             for post in snapshot.posts() {
                 heat += post.score * decay;
-                shortlist.add(Contender {
+                shortlist.add(ScoredPost {
                     score: post.score * decay,
                     earned: post.earned * decay,
                     ..post
@@ -57,8 +60,13 @@ impl ScoreAggregate {
         store.put_snapshot(&Scope::Site, None, &snapshot).await?;
 
         let liveliest = heats.into_iter().take(LIVELIEST).map(|(_, section)| section).collect();
-        let publication =
-            Publication { ranked_at: now, cadence, changes_at: None, trial: None, liveliest };
+        let publication = Publication {
+            ranked_at: now,
+            cadence,
+            changes_at: None,
+            running_experiment: None,
+            liveliest,
+        };
         Ok(store.publish_hot_list(&claim, &publication, cadence.due_after(now)).await?)
     }
 }

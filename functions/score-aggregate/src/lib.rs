@@ -12,14 +12,14 @@ mod threads;
 
 use anyhow::{Result, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
-use teahouse_domain::event::Change;
+use teahouse_domain::events::Change;
 use teahouse_runtime::{
     Clock, Host, JobQueue, Metrics, Worker,
     batch::{FromBus, Handles, each_message},
 };
 use teahouse_store::Store;
 
-use self::message::{Message, Step, Task};
+use self::message::{Message, RankingJob, Task};
 
 pub struct ScoreAggregate {
     store: Store,
@@ -52,7 +52,7 @@ impl Handles<Message> for ScoreAggregate {
                 Change::RankingConfigured { scope } => self.rerank(scope, &event.trace_id).await,
                 other => bail!("`{}` is not an event for ranking", other.name()),
             },
-            Message::Step(Step { trace_id, task }) => match task {
+            Message::Step(RankingJob { trace_id, task }) => match task {
                 Task::Section(job) => self.run_section_job(job, trace_id).await,
                 Task::Home => self.merge_home().await,
                 Task::Thread(post) => self.rank_thread(*post).await,

@@ -1,15 +1,15 @@
-//! What arrives on the ranking queues.
+//! The messages on the ranking queues.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::ids::{PostId, SectionId, TraceId};
+use teahouse_domain::{PostId, SectionId, TraceId};
 use teahouse_runtime::batch::{FromBus, Job};
-use teahouse_store::{Leg, Position};
+use teahouse_store::{Position, ranking::RoundPart};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Message {
-    /// From the schedule. Ranking reads the clock, so a late one does no harm.
+    /// The schedule's message. Ranking reads the clock, so a late one does no harm.
     Tick {
         #[serde(rename = "scheduled_time")]
         _scheduled_time: Timestamp,
@@ -18,12 +18,12 @@ pub enum Message {
         everything: bool,
     },
     Event(FromBus),
-    Step(Step),
+    Step(RankingJob),
 }
 
-/// Work that this function left for itself.
+/// A task that this function has queued for itself.
 #[derive(Serialize, Deserialize)]
-pub struct Step {
+pub struct RankingJob {
     pub trace_id: TraceId,
     pub task: Task,
 }
@@ -34,16 +34,17 @@ pub enum Task {
     Section(SectionJob),
     Home,
     Thread(PostId),
-    /// Goes on finding the threads that are due.
+    /// Continues the search for threads that are due.
     ThreadsAfter(Position),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SectionJob {
     pub section: SectionId,
-    /// Jobs that piled up behind a failure then cost one small read each.
+    /// With this set, jobs that piled up behind a failure cost only one small read each.
     pub only_if_due: bool,
-    pub leg: Leg,
+    #[serde(rename = "leg")]
+    pub part: RoundPart,
 }
 
 impl Job for Message {
@@ -51,10 +52,10 @@ impl Job for Message {
         match self {
             Self::Tick { .. } => "find_due_lists",
             Self::Event(event) => event.name(),
-            Self::Step(Step { task: Task::Section(_), .. }) => "rank_section",
-            Self::Step(Step { task: Task::Home, .. }) => "merge_home",
-            Self::Step(Step { task: Task::Thread(_), .. }) => "rank_thread",
-            Self::Step(Step { task: Task::ThreadsAfter(_), .. }) => "find_due_threads",
+            Self::Step(RankingJob { task: Task::Section(_), .. }) => "rank_section",
+            Self::Step(RankingJob { task: Task::Home, .. }) => "merge_home",
+            Self::Step(RankingJob { task: Task::Thread(_), .. }) => "rank_thread",
+            Self::Step(RankingJob { task: Task::ThreadsAfter(_), .. }) => "find_due_threads",
         }
     }
 

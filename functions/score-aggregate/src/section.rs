@@ -2,11 +2,14 @@
 
 use anyhow::{Context, Result};
 use teahouse_domain::{
-    ids::{SectionId, TraceId},
+    SectionId, TraceId,
+    posts::Section,
     ranking::{Ranker, Scope},
-    section::Section,
 };
-use teahouse_store::{ListHead, Publication, Read, Snapshot};
+use teahouse_store::{
+    Read,
+    ranking::{ListHead, Publication, Snapshot},
+};
 
 use crate::{ScoreAggregate, message::SectionJob};
 
@@ -14,7 +17,7 @@ impl ScoreAggregate {
     /// A section that fails keeps its last list, and does not hold up the home list.
     pub(crate) async fn run_section_job(&self, job: &SectionJob, trace_id: &TraceId) -> Result<()> {
         let outcome = self.rank_if_wanted(job, trace_id).await;
-        if self.store.finish_leg(&job.leg, self.clock.now()).await? {
+        if self.store.finish_part(&job.part, self.clock.now()).await? {
             self.queue_home(trace_id).await?;
         }
         outcome.with_context(|| format!("section `{}`", job.section))
@@ -41,12 +44,12 @@ impl ScoreAggregate {
             store.ranking_configs(&scope),
             store.latest_experiment(id),
         )?;
-        let trial = experiment.as_ref().and_then(|experiment| experiment.trial(now));
+        let running = experiment.as_ref().and_then(|experiment| experiment.running_experiment(now));
 
         let mut lists = vec![(None, configs.weights(now))];
-        if let Some((experiment, trial)) = experiment.as_ref().zip(trial.as_ref()) {
-            let variants = trial.arms().zip(&experiment.variants);
-            lists.extend(variants.map(|(arm, variant)| (Some((arm, trial)), variant.weights)));
+        if let Some((experiment, running)) = experiment.as_ref().zip(running.as_ref()) {
+            let variants = running.arms().zip(&experiment.variants);
+            lists.extend(variants.map(|(arm, variant)| (Some((arm, running)), variant.weights)));
         }
         let mut rankers: Vec<_> = lists.iter().map(|(_, it)| Ranker::new(*it, now)).collect();
         let suited = store.show_candidates(id, now, &mut rankers).await?;
@@ -57,15 +60,21 @@ impl ScoreAggregate {
             store.put_snapshot(&scope, variant, &snapshot).await?;
         }
 
-        // Before the head forgets the experiment, so that a retry still knows what to remove.
-        if let Some(ended) = claim.trial().filter(|&old| Some(old) != trial.as_ref()) {
+        // This comes before the head forgets the experiment, so that a retry knows what to remove.
+        if let Some(ended) = claim.running_experiment().filter(|&old| Some(old) != running.as_ref())
+        {
             store.remove_variant_lists(&scope, ended).await?;
         }
-        let ends_at = trial.as_ref().map(|trial| trial.ends_at);
+        let ends_at = running.as_ref().map(|it| it.ends_at);
         let changes_at = configs.next_change(now).into_iter().chain(ends_at).min();
         let due_at = changes_at.into_iter().fold(cadence.due_after(now), Ord::min);
-        let publication =
-            Publication { ranked_at: now, cadence, changes_at, trial, liveliest: Vec::new() };
+        let publication = Publication {
+            ranked_at: now,
+            cadence,
+            changes_at,
+            running_experiment: running,
+            liveliest: Vec::new(),
+        };
         store.publish_hot_list(&claim, &publication, due_at).await?;
         Ok(publication)
     }

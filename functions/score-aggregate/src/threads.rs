@@ -1,21 +1,23 @@
-//! Keeps threads' hot lists up with their likes and replies.
+//! Keeps the hot lists of threads up to date with likes and replies.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use teahouse_domain::{
-    controls::{Controls, Degrade},
-    hot_comments::{CommentWeights, Engagement, Standings},
-    ids::{PostId, TraceId},
-    thread::CommentList,
+    PostId, TraceId,
+    comments::{CommentList, CommentWeights, Engagement, RankedComments},
+    operations::{Controls, Degrade},
 };
-use teahouse_store::{Engaged, HotComments, ListState, Position, Read, ThreadRanking};
+use teahouse_store::{
+    Position, Read,
+    comments::{EngagedComments, HotComments, ListState, ThreadRanking},
+};
 use tokio::sync::OnceCell;
 
 use crate::{
     ScoreAggregate,
-    message::{Step, Task},
+    message::{RankingJob, Task},
 };
 
 const THREADS_PER_JOB: usize = 1_000;
@@ -24,9 +26,9 @@ const LISTS_AT_ONCE: usize = 16;
 type ByList = BTreeMap<CommentList, Vec<Engagement>>;
 
 /// Each comment counts in its thread's list and in its circle's.
-fn by_list(post: PostId, comments: Vec<Engaged>) -> ByList {
+fn by_list(post: PostId, comments: Vec<EngagedComments>) -> ByList {
     let mut lists = ByList::new();
-    for Engaged { circle, engagement, .. } in comments {
+    for EngagedComments { circle, engagement, .. } in comments {
         let circle = circle.map(|circle| CommentList::Circle(post, circle));
         for list in circle.into_iter().chain([CommentList::Thread(post)]) {
             lists.entry(list).or_default().push(engagement);
@@ -36,7 +38,7 @@ fn by_list(post: PostId, comments: Vec<Engaged>) -> ByList {
 }
 
 impl ScoreAggregate {
-    /// The controls, unless ranking is paused. Threads stay due meanwhile.
+    /// Reads the controls, or `None` if ranking is paused. Threads stay due meanwhile.
     async fn ranking_controls(&self, read: Read) -> Result<Option<Controls>> {
         let controls: Controls = self.store.get(&(), read).await?.unwrap_or_default();
         Ok(Some(controls).filter(|controls| controls.degrade < Degrade::NO_RANKING))
@@ -55,12 +57,13 @@ impl ScoreAggregate {
             .into_iter()
             .map(Task::Thread)
             .chain(due.resume_after.map(Task::ThreadsAfter));
-        let steps: Vec<_> = tasks.map(|task| Step { trace_id: trace_id.clone(), task }).collect();
+        let steps: Vec<_> =
+            tasks.map(|task| RankingJob { trace_id: trace_id.clone(), task }).collect();
         self.thread_queue.send(&steps).await
     }
 
     pub(crate) async fn rank_thread(&self, post: PostId) -> Result<()> {
-        // The claim comes first, so that of two rankings the later version has the later weights.
+        // The claim comes first, so that a later version always has later weights.
         let (began, claim) = (self.clock.now(), self.store.claim_thread(post).await?);
         let Some(controls) = self.ranking_controls(Read::Strong).await? else { return Ok(()) };
         let has_same_weights = claim.weights_version == Some(controls.weights_version());
@@ -93,9 +96,9 @@ struct Ranking<'a> {
     post: PostId,
     claim: &'a ThreadRanking,
     weights: CommentWeights,
-    /// Whether the changes are only the latest, and not all engaged comments.
+    /// Whether the changes are only the latest ones, rather than all engaged comments.
     is_incremental: bool,
-    /// Read only if a list has spent its reserve.
+    /// This is read only if a list has used up its reserve.
     everything: OnceCell<ByList>,
 }
 
@@ -107,9 +110,9 @@ impl Ranking<'_> {
             Some(pointer) => store.hot_comments(list, pointer.version).await?,
             None => None,
         };
-        let (version, last) = last.map(|last| (last.version, last.standings)).unwrap_or_default();
-        let standings = if !self.is_incremental {
-            Standings::of(changes, &self.weights)
+        let (version, last) = last.map(|last| (last.version, last.ranked)).unwrap_or_default();
+        let ranked = if !self.is_incremental {
+            RankedComments::of(changes, &self.weights)
         } else if let Some(merged) = last.after(changes, &self.weights) {
             merged
         } else {
@@ -118,13 +121,13 @@ impl Ranking<'_> {
                 engaged.map(|engaged| by_list(self.post, engaged))
             };
             let all = self.everything.get_or_try_init(all).await?.get(list);
-            Standings::of(all.map_or(&[], Vec::as_slice), &self.weights)
+            RankedComments::of(all.map_or(&[], Vec::as_slice), &self.weights)
         };
-        // A ranking that died may have stored a snapshot and not pointed to it. One under older
-        // weights may still be running, and gives way only to a version that is stored.
+        // A ranking that died may have stored a snapshot without pointing to it. One with older
+        // weights may still be running, and only a stored later version stops it.
         let is_published = pointer.map_or(0, |pointer| pointer.version) == version;
-        if standings != last || !is_published || !self.is_incremental {
-            let snapshot = HotComments { version: self.claim.claimed, standings };
+        if ranked != last || !is_published || !self.is_incremental {
+            let snapshot = HotComments { version: self.claim.claimed, ranked };
             store.publish_hot_comments(list, &snapshot).await?;
         }
         Ok(())

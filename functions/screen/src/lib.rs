@@ -13,31 +13,30 @@ use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use teahouse_domain::{
-    event::Change,
-    ids::{PostId, SectionId, TraceId},
-    moderation::{Act, Item, ItemId, Rules, Verdict},
-    post::Post,
-    section::Section,
-    semantic::SecondLook,
-    thread::CommentList,
+    Act, ItemId, PostId, SectionId, TraceId, Verdict,
+    comments::CommentList,
+    events::Change,
+    moderation::{Item, ScreeningRules},
+    posts::{Post, Section},
+    semantics::SecondScoreJob,
 };
-use teahouse_moderation::{Library, Screener};
+use teahouse_moderation::{ModelStore, Screener};
 use teahouse_runtime::{
-    Clock, Host, JobQueue, Metrics, Targets, Worker,
+    BusyItemCache, Clock, Host, JobQueue, Metrics, Worker,
     batch::{FromBus, Handles, Job, each_message},
     logs::new_trace_id,
 };
 use teahouse_store::{CircleCounts, Read, Stamp, Store};
 
-/// Enough for an alarm, at a bounded cost.
+/// Counting this many is enough for the alarm, and limits the cost.
 const BACKLOG_COUNTED: usize = 1_000;
 
 pub struct Screen {
     store: Store,
-    library: Library,
-    threads: Targets<Post>,
-    sections: Targets<Section>,
-    /// `None` in a stack without `embed`.
+    model_store: ModelStore,
+    threads: BusyItemCache<Post>,
+    sections: BusyItemCache<Section>,
+    /// This is `None` in a stack without `embed`.
     second_looks: Option<JobQueue>,
     metrics: Metrics,
     clock: Clock,
@@ -48,7 +47,7 @@ pub struct Screen {
 #[serde(untagged)]
 enum Message {
     Event(Box<FromBus>),
-    SecondLook(SecondLook),
+    SecondLook(SecondScoreJob),
     Tick { scheduled_time: Timestamp },
 }
 
@@ -70,8 +69,8 @@ impl Job for Message {
     }
 }
 
-/// One batch, under the settings as they were read after its events had happened.
-struct Shift<'a> {
+/// One batch, with the settings that were read after its events had happened.
+struct Batch<'a> {
     screen: &'a Screen,
     screener: Result<Screener>,
 }
@@ -88,13 +87,11 @@ impl Worker for Screen {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        let (store, library, (threads, sections)) =
-            (host.store()?, Library::new(host)?, Default::default());
         Ok(Self {
-            store,
-            library,
-            threads,
-            sections,
+            store: host.store()?,
+            model_store: ModelStore::new(host)?,
+            threads: BusyItemCache::default(),
+            sections: BusyItemCache::default(),
             second_looks: host.optional_queue("SECOND_LOOK_QUEUE_URL"),
             metrics: host.metrics()?,
             clock: host.clock.clone(),
@@ -103,12 +100,12 @@ impl Worker for Screen {
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
-        let screener = async { self.library.screener(self.store.settings().await?).await };
-        each_message("screen", batch, &Shift { screen: self, screener: screener.await }).await
+        let screener = async { self.model_store.screener(self.store.settings().await?).await };
+        each_message("screen", batch, &Batch { screen: self, screener: screener.await }).await
     }
 }
 
-impl Handles<Message> for Shift<'_> {
+impl Handles<Message> for Batch<'_> {
     async fn run(&self, message: &Message) -> Result<()> {
         let (screen, trace_id) =
             (self.screen, message.trace_id().cloned().unwrap_or_else(new_trace_id));
@@ -146,7 +143,12 @@ impl Work<'_> {
         self.sample(time).await
     }
 
-    async fn rule_on(&self, id: &ItemId, revision: u32, look: Option<&SecondLook>) -> Result<()> {
+    async fn rule_on(
+        &self,
+        id: &ItemId,
+        revision: u32,
+        look: Option<&SecondScoreJob>,
+    ) -> Result<()> {
         let slot = self.store.load_item(id).await?;
         let Some(item) = slot.item().filter(|it| it.awaits_screening_of(revision)) else {
             return Ok(());
@@ -154,7 +156,7 @@ impl Work<'_> {
         let vector = look.and_then(|look| look.vector.as_ref());
         let mut writing = item.writing().unwrap_or_default();
         let mut assessment = self.screener.assess(&writing, vector);
-        // A name that has passed once must not hold every later comment in its circle.
+        // A circle's name that has passed once must not hold every later comment in it.
         if assessment.verdict != Verdict::Allow && self.is_in_open_circle(&item).await? {
             writing.labels.extend(writing.circle.take());
             assessment = self.screener.assess(&writing, vector);
@@ -180,7 +182,7 @@ impl Work<'_> {
         Ok(counts.is_some_and(|counts| counts.comments > 0))
     }
 
-    async fn rules_for(&self, item: &Item) -> Result<Rules> {
+    async fn rules_for(&self, item: &Item) -> Result<ScreeningRules> {
         let thread = match item {
             Item::Comment(comment) => self.thread(comment.head.post_id).await?,
             Item::Post(_) | Item::Name(_) => None,

@@ -1,19 +1,18 @@
-//! Goes back over what has passed: the daily sample, and new words.
+//! Looks again at published content, for the daily sample and for rescans.
 
 use anyhow::Result;
 use futures::future::try_join_all;
 use jiff::Timestamp;
 use teahouse_domain::{
-    ids::TraceId,
-    moderation::{Act, Item, ItemId, Rescan, Sample, Stage},
+    Act, Day, ItemId, Stage, TraceId,
+    moderation::{Item, Rescan, Sample},
     points::{Action, Earner, PointsDay},
-    time::Day,
 };
 use teahouse_store::{Read, StoreError};
 
 use crate::Work;
 
-/// The sample is drawn from all that this many of the day's users wrote.
+/// The sample is drawn from everything that this many of the day's users wrote.
 const SAMPLED_USERS: usize = 2_000;
 const USERS_AT_ONCE: usize = 50;
 /// An item can be 400 KB.
@@ -62,8 +61,8 @@ impl Work<'_> {
                 .moderate(self.store.load_item(id).await?, &Act::Sample, None, &self.stamp)
                 .await?;
         }
-        let queued = |_| Ok::<_, StoreError>(Some(Sample { queued: true, ..sample.clone() }));
-        Ok(self.store.revise(self.store.load(&day).await?, &self.stamp, queued).await.map(drop)?)
+        self.store.amend(&day, &self.stamp, |sample: &mut Sample| sample.queued = true).await?;
+        Ok(())
     }
 
     async fn draw(&self, day: Day, size: usize) -> Result<Vec<ItemId>> {
@@ -79,7 +78,8 @@ impl Work<'_> {
         for ids in candidates.chunks(size.min(ITEMS_AT_ONCE)) {
             let mut items = self.store.items(ids, Read::Eventual).await?;
             items.retain(|_, item| {
-                item.public_writing().is_some() && item.standing().review_with_reports().is_none()
+                item.public_writing().is_some()
+                    && item.review_state().review_with_reports().is_none()
             });
             drawn.extend(items.into_keys());
             if drawn.len() >= size {
@@ -103,7 +103,7 @@ impl Work<'_> {
             Rescan { after: earners.last().cloned(), done: page.is_last, ..before.clone() };
         for ids in ids.chunks(ITEMS_AT_ONCE) {
             let (mut items, mut matched) = (self.store.items(ids, Read::Strong).await?, Vec::new());
-            // A name is looked at once: on the last of its user's days.
+            // A name is checked once, on the last of its user's days.
             items.retain(|_, item| match item {
                 Item::Name(account) => earners.iter().any(|it| it.user == account.id && Some(it.day) >= account.seen_on.min(Some(days.1))),
                 _ => true,
@@ -119,24 +119,23 @@ impl Work<'_> {
             }
             job.record(items.len(), &matched);
         }
-        // If another worker has done this page, its change sets off the next.
+        // If another worker has done this page, its checkpoint triggers the next.
         let advance = |stored: Option<Rescan>| {
             Ok::<_, StoreError>(stored.map(|it| if it == before { job.clone() } else { it }))
         };
         Ok(self.store.revise(slot, &self.stamp, advance).await.map(drop)?)
     }
 
-    /// What a person has approved stays.
+    /// Decides whether a rescan takes an item down. What a moderator has approved stays.
     async fn recall(&self, job: &Rescan, item: &Item) -> Result<Option<Act>> {
         let mut matches = self.screener.matches(&item.public_writing().unwrap_or_default());
         matches.retain(|it| it.list == job.list);
-        let standing = item.standing();
-        let Some(worst) = matches.first().filter(|_| standing.stage != Some(Stage::Approved))
-        else {
+        let state = item.review_state();
+        let Some(worst) = matches.first().filter(|_| state.stage != Some(Stage::Approved)) else {
             return Ok(None);
         };
         let (verdict, causes) = (worst.verdict, vec![worst.cause()]);
-        let recall = Act::Recall { revision: standing.revision, verdict, causes };
+        let recall = Act::Recall { revision: state.revision, verdict, causes };
         Ok(self.rules_for(item).await?.recalls(verdict).then_some(recall))
     }
 }

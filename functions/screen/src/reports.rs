@@ -1,14 +1,17 @@
-//! A report puts its item in the queue, and enough from established members hold it.
+//! Acts on reports. One puts its item in the queue, and enough from established members hold it.
 
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use teahouse_domain::moderation::{Act, AuditAction, AuditEntry, Cause, ItemId};
+use teahouse_domain::{
+    Act, Cause, ItemId,
+    moderation::{AuditAction, AuditEntry},
+};
 use teahouse_store::Listing;
 
 use crate::Work;
 
-/// Bounds what one report can cost. An item with more is in the queue anyway.
+/// This limits what one report can cost. An item with more is in the queue anyway.
 const REPORTS_READ: usize = 500;
 /// Users choose the categories, so there could be as many as reports.
 const CATEGORIES_KEPT: usize = 5;
@@ -17,7 +20,7 @@ impl Work<'_> {
     /// It counts the stored reports and not the events, so repeats change nothing.
     pub(crate) async fn count_reports(&self, item: &ItemId, round: u32) -> Result<()> {
         let (listing, enough) =
-            (Listing::complaints(item, round), self.screener.settings.policy.reports_to_hold);
+            (Listing::reports(item, round), self.screener.settings.policy.reports_to_hold);
         let (reports, slot) = tokio::try_join!(
             self.store.list_first(&listing, REPORTS_READ),
             self.store.load_item(item)

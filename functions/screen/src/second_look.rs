@@ -1,16 +1,16 @@
-//! Has `embed` look at what the model is unsure of. The item waits for the answer.
+//! Asks `embed` for a vector when the model is unsure. The item waits for the answer.
 
 use anyhow::Result;
 use teahouse_domain::{
-    moderation::ItemId,
-    semantic::{EmbedJob, EncoderSettings, Task},
+    ItemId,
+    semantics::{EmbedJob, EmbedTask, EncoderSettings},
 };
 use teahouse_moderation::Assessment;
 
 use crate::Work;
 
 impl Work<'_> {
-    /// Whether it has asked.
+    /// Returns whether it has asked.
     pub(crate) async fn ask_for_second_look(
         &self,
         item: &ItemId,
@@ -24,8 +24,8 @@ impl Work<'_> {
         if self.store.settings::<EncoderSettings>().await?.id().as_ref() != Some(encoder) {
             return Ok(false);
         }
-        let task = Task::LookAgain { item: item.clone(), revision };
-        // As tenants, so that a spike of comments holds up no post.
+        let task = EmbedTask::LookAgain { item: item.clone(), revision };
+        // Separate tenants keep a spike of comments from holding up posts.
         let tenant = if matches!(item, ItemId::Comment(_)) { "comments" } else { "posts" };
         let jobs = [EmbedJob { trace_id: self.stamp.trace_id.clone(), task }];
         queue.send_fairly(&jobs, |_| Some(tenant)).await.map(|()| true)

@@ -1,13 +1,13 @@
 //! Blocks and mutes.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use teahouse_api::{
     Api, Caller, Result,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery},
     views::UserView,
 };
-use teahouse_domain::{ids::UserId, rate::LimitedAction, tie::Bond};
+use teahouse_domain::{LimitedAction, UserId, people::TieKind};
 use teahouse_store::Listing;
 
 use crate::follows::pay_for_tie;
@@ -16,12 +16,8 @@ use crate::follows::pay_for_tie;
 /// follow, answer, like or share the other.
 #[utoipa::path(put, path = "/v1/blocks/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Blocked, now or before")))]
-pub async fn block(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(user): Id<UserId>,
-) -> Result<StatusCode> {
-    Bond::Block.check(&caller.user, &user)?;
+pub async fn block(api: Api, caller: Caller, Id(user): Id<UserId>) -> Result<StatusCode> {
+    TieKind::Block.check(&caller.user, &user)?;
     pay_for_tie(&api, &caller, &user, LimitedAction::Block, |tie| tie.blocking).await?;
     api.store.set_block(&caller.user, &user, true, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -30,11 +26,7 @@ pub async fn block(
 /// Lift your block. The follows that it ended stay ended.
 #[utoipa::path(delete, path = "/v1/blocks/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Not blocked any more")))]
-pub async fn unblock(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(user): Id<UserId>,
-) -> Result<StatusCode> {
+pub async fn unblock(api: Api, caller: Caller, Id(user): Id<UserId>) -> Result<StatusCode> {
     api.store.set_block(&caller.user, &user, false, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -42,12 +34,8 @@ pub async fn unblock(
 /// Hide a user from your timeline, feeds and threads. They cannot tell, and follows stay.
 #[utoipa::path(put, path = "/v1/mutes/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Muted, now or before")))]
-pub async fn mute(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(user): Id<UserId>,
-) -> Result<StatusCode> {
-    Bond::Mute.check(&caller.user, &user)?;
+pub async fn mute(api: Api, caller: Caller, Id(user): Id<UserId>) -> Result<StatusCode> {
+    TieKind::Mute.check(&caller.user, &user)?;
     pay_for_tie(&api, &caller, &user, LimitedAction::Mute, |tie| tie.muting).await?;
     api.store.set_mute(&caller.user, &user, true, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -56,11 +44,7 @@ pub async fn mute(
 /// Lift your mute. What the user posted meanwhile shows again too.
 #[utoipa::path(delete, path = "/v1/mutes/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Not muted any more")))]
-pub async fn unmute(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(user): Id<UserId>,
-) -> Result<StatusCode> {
+pub async fn unmute(api: Api, caller: Caller, Id(user): Id<UserId>) -> Result<StatusCode> {
     api.store.set_mute(&caller.user, &user, false, &caller.stamp).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -69,9 +53,9 @@ pub async fn unmute(
 #[utoipa::path(get, path = "/v1/blocks", tag = "follows", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of users", body = Page<UserView>)))]
 pub async fn list_blocks(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<UserView>>> {
     shunned(&api, &caller, &query, |user| user.blocking).await
 }
@@ -80,9 +64,9 @@ pub async fn list_blocks(
 #[utoipa::path(get, path = "/v1/mutes", tag = "follows", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of users", body = Page<UserView>)))]
 pub async fn list_mutes(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<UserView>>> {
     shunned(&api, &caller, &query, |user| user.muting).await
 }
@@ -93,7 +77,7 @@ async fn shunned(
     query: &PageQuery,
     is_listed: fn(&UserView) -> bool,
 ) -> Result<Json<Page<UserView>>> {
-    let (viewer, listing) = (caller.as_viewer(), Listing::shunned_by(&caller.user));
+    let (viewer, listing) = (caller.as_viewer(), Listing::muted_or_blocked_by(&caller.user));
     let views = api.views(&viewer);
     let page = api.page(&listing, query, |ids| async move {
         let mut users = views.users(ids).await?;

@@ -1,21 +1,19 @@
 //! Following, and the lists of who follows whom.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use teahouse_api::{
     Api, Caller, Result, Viewer,
-    extract::{Id, Query},
+    extract::Id,
     paging::{Page, PageQuery},
     views::{UserView, blocked, user_not_found},
 };
 use teahouse_domain::{
-    content::Origin,
-    ids::UserId,
-    rate::LimitedAction,
-    tie::{Bond, Tie},
+    LimitedAction, Origin, UserId,
+    people::{Tie, TieKind},
 };
 use teahouse_store::{Listing, Slot};
 
-/// Reads the caller's tie to `other` and charges for `action`, unless the tie `is_set` already.
+/// Reads the caller's tie to `other`, and charges for `action` unless the tie is already set.
 pub async fn pay_for_tie(
     api: &Api,
     caller: &Caller,
@@ -34,12 +32,8 @@ pub async fn pay_for_tie(
 /// Follow a user, who need not have signed in yet.
 #[utoipa::path(put, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Followed, now or before")))]
-pub async fn follow(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(followed): Id<UserId>,
-) -> Result<StatusCode> {
-    Bond::Follow.check(&caller.user, &followed)?;
+pub async fn follow(api: Api, caller: Caller, Id(followed): Id<UserId>) -> Result<StatusCode> {
+    TieKind::Follow.check(&caller.user, &followed)?;
     if followed.is_probe() {
         return Err(user_not_found());
     }
@@ -54,11 +48,7 @@ pub async fn follow(
 /// Stop following a user. Their posts leave your timeline at once.
 #[utoipa::path(delete, path = "/v1/following/{user}", tag = "follows", security(("token" = [])),
     params(("user" = String, Path)), responses((status = 204, description = "Not followed any more")))]
-pub async fn unfollow(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(followed): Id<UserId>,
-) -> Result<StatusCode> {
+pub async fn unfollow(api: Api, caller: Caller, Id(followed): Id<UserId>) -> Result<StatusCode> {
     let unfollow = |tie: &mut Tie| tie.following = false;
     api.store.change_tie(&caller.user, &followed, &caller.stamp, unfollow).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -68,10 +58,10 @@ pub async fn unfollow(
 #[utoipa::path(get, path = "/v1/users/{id}/followers", tag = "follows", params(("id" = String, Path), PageQuery),
     responses((status = 200, description = "A page of users", body = Page<UserView>)))]
 pub async fn list_followers(
-    State(api): State<Api>,
+    api: Api,
     viewer: Viewer,
     Id(id): Id<UserId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<UserView>>> {
     page_of_users(&api, &viewer, &id, &Listing::followers(&id), &query).await
 }
@@ -80,10 +70,10 @@ pub async fn list_followers(
 #[utoipa::path(get, path = "/v1/users/{id}/following", tag = "follows", params(("id" = String, Path), PageQuery),
     responses((status = 200, description = "A page of users", body = Page<UserView>)))]
 pub async fn list_following(
-    State(api): State<Api>,
+    api: Api,
     viewer: Viewer,
     Id(id): Id<UserId>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<UserView>>> {
     page_of_users(&api, &viewer, &id, &Listing::following(&id), &query).await
 }

@@ -1,9 +1,9 @@
 //! Readers' reports of what they saw in a hot list.
 
-use axum::{extract::State, http::StatusCode};
+use axum::http::StatusCode;
 use serde::Deserialize;
 use teahouse_api::{Api, Caller, Problem, Result, extract::Body, receipt::Receipt};
-use teahouse_domain::effect::{Impression, Reading, ReadingId};
+use teahouse_domain::ranking::{Impression, Reading, ReadingId};
 use utoipa::ToSchema;
 
 #[derive(Deserialize, ToSchema)]
@@ -19,7 +19,7 @@ pub struct Impressions {
 #[utoipa::path(post, path = "/v1/impressions", tag = "sections", security(("token" = [])),
     request_body = Impressions, responses((status = 204, description = "Stored")))]
 pub async fn report_impressions(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(Impressions { receipt, items }): Body<Impressions>,
 ) -> Result<StatusCode> {

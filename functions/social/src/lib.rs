@@ -1,22 +1,20 @@
-//! Profiles, follows, blocks, mutes, likes, impressions, interests, points and notifications.
+//! Profiles, follows, blocks, mutes, likes, and what readers report having read.
 
 mod blocks;
 mod follows;
 mod impressions;
 mod interests;
 mod likes;
-mod notifications;
-mod points;
 mod profiles;
 
 use axum::middleware::from_fn;
-use teahouse_api::{Routes, controls::tell_level};
+use teahouse_api::{Routes, controls::add_degrade_header};
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(likes::like_comment, likes::unlike_comment))
-        .layer(from_fn(tell_level))
+        .layer(from_fn(add_degrade_header))
         .routes(routes!(profiles::get_me, profiles::edit_me, profiles::erase_me))
         .routes(routes!(profiles::get_user))
         .routes(routes!(follows::follow, follows::unfollow))
@@ -30,8 +28,4 @@ pub fn routes() -> Routes {
         .routes(routes!(impressions::report_impressions))
         .routes(routes!(interests::report_reads))
         .routes(routes!(interests::get_interests, interests::reset_interests))
-        .routes(routes!(notifications::list_notifications))
-        .routes(routes!(notifications::count_unread))
-        .routes(routes!(notifications::mark_read))
-        .merge(points::routes())
 }

@@ -1,26 +1,20 @@
 //! Likes on posts and comments.
 
-use axum::{extract::State, http::StatusCode};
+use axum::http::StatusCode;
 use teahouse_api::{
     Api, Caller, Problem, Result, extract::Id, rate_limits::Permit, views::comment_not_found,
 };
 use teahouse_domain::{
-    content::Origin,
-    ids::{CommentId, PostId, Target, UserId},
-    like::{Like, LikeHead},
-    rate::LimitedAction,
-    thread::TopComment,
+    CommentId, LimitedAction, Origin, PostId, Target, UserId,
+    comments::TopComment,
+    likes::{Like, LikeHead},
 };
 use teahouse_store::Slot;
 
 /// Like a post.
 #[utoipa::path(put, path = "/v1/posts/{id}/like", tag = "likes", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Liked, now or before")))]
-pub async fn like_post(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<PostId>,
-) -> Result<StatusCode> {
+pub async fn like_post(api: Api, caller: Caller, Id(id): Id<PostId>) -> Result<StatusCode> {
     let target = Target::Post(id);
     let (permit, slot, post) = tokio::try_join!(
         api.permit(LimitedAction::Like, &caller),
@@ -38,22 +32,14 @@ pub async fn like_post(
 /// Take back a like on a post.
 #[utoipa::path(delete, path = "/v1/posts/{id}/like", tag = "likes", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Not liked any more")))]
-pub async fn unlike_post(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<PostId>,
-) -> Result<StatusCode> {
+pub async fn unlike_post(api: Api, caller: Caller, Id(id): Id<PostId>) -> Result<StatusCode> {
     unlike(&api, &caller, own_like(&api, &caller, Target::Post(id)).await?).await
 }
 
 /// Like a comment.
 #[utoipa::path(put, path = "/v1/comments/{id}/like", tag = "likes", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Liked, now or before")))]
-pub async fn like_comment(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<CommentId>,
-) -> Result<StatusCode> {
+pub async fn like_comment(api: Api, caller: Caller, Id(id): Id<CommentId>) -> Result<StatusCode> {
     let target = Target::Comment(id);
     let comment = api.open_comment(&caller, id, comment_not_found);
     let permit = api.permit(LimitedAction::Like, &caller);
@@ -67,11 +53,7 @@ pub async fn like_comment(
 /// Take back a like on a comment.
 #[utoipa::path(delete, path = "/v1/comments/{id}/like", tag = "likes", security(("token" = [])),
     params(("id" = String, Path)), responses((status = 204, description = "Not liked any more")))]
-pub async fn unlike_comment(
-    State(api): State<Api>,
-    caller: Caller,
-    Id(id): Id<CommentId>,
-) -> Result<StatusCode> {
+pub async fn unlike_comment(api: Api, caller: Caller, Id(id): Id<CommentId>) -> Result<StatusCode> {
     let (_, slot) = api.beside_controls(own_like(&api, &caller, Target::Comment(id))).await?;
     unlike(&api, &caller, slot).await
 }
@@ -80,7 +62,7 @@ async fn own_like(api: &Api, caller: &Caller, target: Target) -> Result<Slot<Lik
     Ok(api.store.load(&(caller.user.clone(), target)).await?)
 }
 
-/// Looks for a block and pays for the like, in one round trip. A repeat is free.
+/// Checks for a block and pays for the like, in one round trip. A repeated like is free.
 async fn admit(
     api: &Api,
     caller: &Caller,

@@ -1,33 +1,28 @@
 //! Users' profiles.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::Deserialize;
+use serde_with::rust::double_option;
 use teahouse_api::{
     Api, Caller, Problem, Result, Viewer,
     erasure::ErasureView,
-    extract::{Body, Id, present},
+    extract::{Body, Id},
     views::UserView,
 };
-use teahouse_domain::{
-    account::Account, ids::UserId, moderation::ModerationSettings, rate::LimitedAction,
-};
+use teahouse_domain::{LimitedAction, UserId, moderation::ModerationSettings, people::Account};
 use utoipa::ToSchema;
 
 /// Get a user's profile.
 #[utoipa::path(get, path = "/v1/users/{id}", tag = "users", params(("id" = String, Path)),
     responses((status = 200, description = "The user", body = UserView)))]
-pub async fn get_user(
-    State(api): State<Api>,
-    viewer: Viewer,
-    Id(id): Id<UserId>,
-) -> Result<Json<UserView>> {
+pub async fn get_user(api: Api, viewer: Viewer, Id(id): Id<UserId>) -> Result<Json<UserView>> {
     api.views(&viewer).user(&id).await.map(Json)
 }
 
 /// Get your profile.
 #[utoipa::path(get, path = "/v1/me", tag = "users", security(("token" = [])),
     responses((status = 200, description = "You", body = UserView)))]
-pub async fn get_me(State(api): State<Api>, caller: Caller) -> Result<Json<UserView>> {
+pub async fn get_me(api: Api, caller: Caller) -> Result<Json<UserView>> {
     api.views(&caller.as_viewer()).user(&caller.user).await.map(Json)
 }
 
@@ -35,10 +30,10 @@ pub async fn get_me(State(api): State<Api>, caller: Caller) -> Result<Json<UserV
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProfileEdit {
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<String>)]
     name: Option<Option<String>>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, with = "double_option")]
     #[schema(value_type = Option<String>)]
     avatar_url: Option<Option<String>>,
 }
@@ -63,7 +58,7 @@ impl ProfileEdit {
 #[utoipa::path(patch, path = "/v1/me", tag = "users", security(("token" = [])), request_body = ProfileEdit,
     responses((status = 200, description = "You, changed", body = UserView)))]
 pub async fn edit_me(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(edit): Body<ProfileEdit>,
 ) -> Result<Json<UserView>> {
@@ -87,10 +82,10 @@ pub async fn edit_me(
         edit.applied_to(account, &caller).map(Some)
     });
     edited.await?;
-    get_me(State(api), caller).await
+    get_me(api, caller).await
 }
 
-/// An avatar has no revisions in which to wait for a verdict, so the host looks at it and then sets it.
+/// An avatar has no revisions in which to wait for a verdict, so the host must check and set it.
 async fn check_may_set_avatar(api: &Api, caller: &Caller) -> Result<()> {
     let policy = api.store.settings::<ModerationSettings>().await?.policy;
     if policy.wait_for_media && !caller.roles.is_staff() && !policy.trusted.contains(&caller.user) {
@@ -104,9 +99,6 @@ async fn check_may_set_avatar(api: &Api, caller: &Caller) -> Result<()> {
 /// Erase your account. Everything of yours is hidden at once, and then removed.
 #[utoipa::path(delete, path = "/v1/me", tag = "users", security(("token" = [])),
     responses((status = 202, description = "The erasure has begun", body = ErasureView)))]
-pub async fn erase_me(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<(StatusCode, Json<ErasureView>)> {
+pub async fn erase_me(api: Api, caller: Caller) -> Result<(StatusCode, Json<ErasureView>)> {
     Ok((StatusCode::ACCEPTED, Json(api.erase(caller.user.clone(), &caller, Vec::new()).await?)))
 }

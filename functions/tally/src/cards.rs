@@ -1,12 +1,12 @@
-//! Refreshes the cards of the posts that a batch tells of.
+//! Refreshes the cards of the posts that a batch's events are about.
 
 use std::collections::BTreeSet;
 
 use futures::{StreamExt, stream};
 use teahouse_domain::{
-    event::{Change, Event},
-    ids::PostId,
-    tally::SubjectId,
+    PostId,
+    counting::CountedFactId,
+    events::{Change, Event},
 };
 use teahouse_store::Store;
 
@@ -16,8 +16,9 @@ use crate::Failures;
 const AT_ONCE: usize = 16;
 
 pub async fn refresh(store: &Store, events: &[&Event]) -> Failures {
-    let refreshing = stream::iter(in_sections(events))
-        .map(|id| async move { Some((SubjectId::Post(id), store.refresh_card(id).await.err()?)) });
+    let refreshing = stream::iter(in_sections(events)).map(|id| async move {
+        Some((CountedFactId::Post(id), store.refresh_card(id).await.err()?))
+    });
     let failures: Vec<_> = refreshing.buffer_unordered(AT_ONCE).collect().await;
     failures.into_iter().flatten().collect()
 }

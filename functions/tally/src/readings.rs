@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    effect::{Contribution, Membership},
-    erasure::Erased,
-    event::{Change, Event},
+    events::{Change, Event},
+    people::Erased,
+    ranking::{Contribution, Membership},
 };
-use teahouse_store::{MEMBERSHIPS_PER_COMMIT, Store, StoreError};
+use teahouse_store::{Store, StoreError, ranking::MEMBERSHIPS_PER_COMMIT};
 
 pub type Failures = HashMap<Membership, StoreError>;
 

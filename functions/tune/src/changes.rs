@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use teahouse_api::{Problem, Result, extract::Body};
 use teahouse_domain::{
-    Invalid,
+    Invalid, days,
     ranking::{
-        Change, Configs, Draft, Refusal, Scope, Signature, Version, VersionStatus, WeightsEdit,
+        ApprovalRefusal, Configs, Draft, Scope, Signature, Version, VersionChange, VersionStatus,
+        WeightsEdit,
     },
-    time::{days, shifted},
+    shifted,
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;
@@ -22,7 +23,7 @@ use crate::{
 const MAX_DAYS_AHEAD: i64 = 366;
 
 /// A weight that is left out keeps its value.
-// Not a flattened `WeightsEdit`, whose errors would not name their field.
+// This is not a flattened `WeightsEdit`, because its errors would not name their field.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RankingChange {
@@ -52,7 +53,7 @@ fn version_not_found() -> Problem {
 }
 
 impl Tuning {
-    fn draft(&self, change: Change) -> Draft {
+    fn draft(&self, change: VersionChange) -> Draft {
         Draft { change, effect_at: None, note: None, proposed: self.signature() }
     }
 
@@ -68,7 +69,7 @@ impl Tuning {
 
     async fn decide(
         &self,
-        decision: fn(&mut Configs, Version, &Signature) -> Result<Version, Refusal>,
+        decision: fn(&mut Configs, Version, &Signature) -> Result<Version, ApprovalRefusal>,
     ) -> Answer {
         let (store, number) = (&self.api.store, Some(self.number));
         let revised =
@@ -90,7 +91,7 @@ impl Tuning {
             None if number == 0 => {}
             None => return Err(version_not_found()),
         }
-        self.propose(&self.scope, self.draft(Change::restoring(version.as_ref()))).await
+        self.propose(&self.scope, self.draft(VersionChange::restoring(version.as_ref()))).await
     }
 }
 
@@ -113,7 +114,7 @@ pub async fn change_ranking(tuning: Tuning, Body(new): Body<RankingChange>) -> A
     if new.effect_at > Some(shifted(tuning.now(), days(MAX_DAYS_AHEAD))) {
         return Err(Invalid::new("invalid_time", "effect_at: is more than a year ahead").into());
     }
-    let draft = tuning.draft(Change::Edit { fields });
+    let draft = tuning.draft(VersionChange::Edit { fields });
     tuning.propose(&tuning.scope, Draft { effect_at: new.effect_at, note: new.note, ..draft }).await
 }
 
@@ -121,7 +122,7 @@ pub async fn change_ranking(tuning: Tuning, Body(new): Body<RankingChange>) -> A
 #[utoipa::path(delete, path = "/v1/admin/sections/{id}/ranking", tag = "ranking", security(("token" = [])),
     params(ScopePath), responses((status = 200, description = "The new version", body = VersionView)))]
 pub async fn reset_ranking(tuning: Tuning) -> Answer {
-    tuning.propose(&tuning.scope, tuning.draft(Change::Reset)).await
+    tuning.propose(&tuning.scope, tuning.draft(VersionChange::Reset)).await
 }
 
 /// Make a section's weights, `section_weight` aside, the site's default. Needs `operator`.
@@ -130,7 +131,7 @@ pub async fn reset_ranking(tuning: Tuning) -> Answer {
 pub async fn promote_ranking(tuning: Tuning) -> Answer {
     let note = Some(format!("Promoted from {}", tuning.section()?));
     let weights = tuning.api.store.ranking_configs(&tuning.scope).await?.weights(tuning.now());
-    let draft = tuning.draft(Change::Edit { fields: WeightsEdit::promoting(weights) });
+    let draft = tuning.draft(VersionChange::Edit { fields: WeightsEdit::promoting(weights) });
     tuning.propose(&Scope::Site, Draft { note, ..draft }).await
 }
 

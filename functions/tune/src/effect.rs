@@ -10,10 +10,9 @@ use teahouse_api::{
     extract::{Query, check_count},
 };
 use teahouse_domain::{
-    effect::Effect,
-    ids::UserId,
-    ranking::{Scope, Version},
-    time::{Day, days, shifted},
+    Day, UserId, days,
+    ranking::{Effect, Scope, Version},
+    shifted,
 };
 use teahouse_store::Listing;
 use utoipa::{IntoParams, ToSchema};
@@ -21,7 +20,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::tuning::{ScopePath, Tuning};
 
 const MAX_DAYS: usize = 366;
-/// Of each kind; the latest are kept.
+/// The most marks of each kind. The latest are kept.
 const MAX_MARKS: usize = 1_000;
 
 #[derive(Deserialize, IntoParams)]
@@ -116,7 +115,7 @@ pub async fn get_effect(
     let range = std::iter::successors(Some(today), |day| Some(day.previous())).take(count.into());
     let first = range.clone().last().unwrap_or(today);
     let sums = api.store.daily_sums(&tuning.scope, first, count.into()).await?;
-    // A day more, since some have 25 hours.
+    // One more day is read, because some days have 25 hours.
     let mut marks = tuning.marks(shifted(tuning.now(), days(-i64::from(count) - 1))).await?;
     marks.sort_by_key(|mark| (mark.at, mark.number));
     let mut marks_by_day = HashMap::<Day, Vec<Mark>>::new();

@@ -5,13 +5,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Problem, Result,
-    extract::{Body, Query},
+    extract::Body,
     paging::{Page, PageQuery},
 };
 use teahouse_domain::{
-    effect::{Cohort, Effect, Group, Sums},
-    ids::VariantName,
-    ranking::{Approval, Arm, Experiment, ExperimentStatus, Signature, Variant, WeightsEdit},
+    VariantName,
+    ranking::{
+        Approval, Arm, Cohort, Effect, Experiment, ExperimentStatus, Group, Signature, Sums,
+        Variant, WeightsEdit,
+    },
 };
 use teahouse_store::{Listing, Read, Slot};
 use utoipa::ToSchema;
@@ -181,7 +183,7 @@ pub async fn stop_experiment(tuning: Tuning) -> Result<Json<ExperimentView>> {
     params(ScopePath, PageQuery), responses((status = 200, description = "A page of experiments", body = Page<ExperimentView>)))]
 pub async fn list_experiments(
     tuning: Tuning,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<ExperimentView>>> {
     let (listing, now) = (Listing::experiments(tuning.section()?), tuning.now());
     tuning.api.page_of_rows(&listing, &query, |it| ExperimentView::new(it, now)).await.map(Json)

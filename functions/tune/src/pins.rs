@@ -4,11 +4,9 @@ use axum::Json;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Problem, Result, extract::Body};
 use teahouse_domain::{
-    Invalid,
-    ids::PostId,
-    post::Post,
+    Invalid, PostId,
+    posts::{Post, Section},
     ranking::{HomePins, MAX_PINS, Scope},
-    section::Section,
 };
 use teahouse_store::Read;
 use utoipa::ToSchema;

@@ -11,13 +11,12 @@ use teahouse_api::{
     paging::DEFAULT_LIMIT,
 };
 use teahouse_domain::{
-    card::Card,
-    ids::{PostId, UserId},
+    PostId, UserId,
+    posts::{Cadence, Card, Section},
     ranking::{
-        Cadence, Config, HOT_LIST_LENGTH, Leap, Listed, Parts, Ranker, Reason, Scope, Shortlist,
-        Weights, WeightsEdit,
+        Config, HOT_LIST_LENGTH, LargeChange, ListedPost, Placement, Ranker, Scope, ScoreParts,
+        Shortlist, Weights, WeightsEdit,
     },
-    section::Section,
     text,
 };
 use teahouse_store::{Listing, Read, Store};
@@ -39,7 +38,7 @@ pub struct PreviewQuery {
 pub struct Preview {
     weights: Weights,
     /// Why the change would need a second operator; empty if it would not.
-    leaps: Vec<Leap>,
+    leaps: Vec<LargeChange>,
     /// The top of the list under the draft, pins aside.
     items: Vec<PreviewItem>,
     /// Posts that are in those places now, and would not be.
@@ -64,12 +63,12 @@ pub struct PreviewItem {
     gain: Option<isize>,
     /// This and the rest are under the draft or, if that drops the post, under the weights in force.
     score: f64,
-    parts: Parts,
-    placed_by: Reason,
+    parts: ScoreParts,
+    placed_by: Placement,
 }
 
 /// Under the weights in force, and under the draft.
-type Lists = [Vec<Listed<Parts>>; 2];
+type Lists = [Vec<ListedPost<ScoreParts>>; 2];
 
 async fn rank(
     store: &Store,
@@ -100,7 +99,7 @@ async fn rank_home(store: &Store, defaults: [Weights; 2], now: Timestamp) -> Res
     Ok(shortlists.map(|(shortlist, weights)| shortlist.arrange(weights.new_post_places, turn)))
 }
 
-fn places(list: &[Listed<Parts>]) -> HashMap<PostId, (usize, &Listed<Parts>)> {
+fn places(list: &[ListedPost<ScoreParts>]) -> HashMap<PostId, (usize, &ListedPost<ScoreParts>)> {
     (1..).zip(list).map(|(place, listed)| (listed.post.id, (place, listed))).collect()
 }
 

@@ -5,13 +5,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_api::{
     Result,
-    extract::Query,
     paging::{Page, PageQuery},
 };
 use teahouse_domain::ranking::{
-    Approval, Change, Config, Scope, Signature, Version, VersionStatus, Weights,
+    Approval, Config, Scope, Signature, Version, VersionChange, VersionStatus, Weights,
 };
-use teahouse_store::{ListHead, Listing, Read};
+use teahouse_store::{Listing, Read, ranking::ListHead};
 use utoipa::ToSchema;
 
 use crate::tuning::{ScopePath, Tuning};
@@ -48,8 +47,8 @@ impl VersionView {
             version: version.number,
             weights: version.weights,
             restores: match version.change {
-                Change::Restore { number, .. } => Some(number),
-                Change::Edit { .. } | Change::Reset => None,
+                VersionChange::Restore { number, .. } => Some(number),
+                VersionChange::Edit { .. } | VersionChange::Reset => None,
             },
             effect_at: version.effect_at,
             note: version.note,
@@ -113,7 +112,7 @@ pub async fn get_ranking(tuning: Tuning) -> Result<Json<Ranking>> {
     params(ScopePath, PageQuery), responses((status = 200, description = "A page of versions", body = Page<VersionView>)))]
 pub async fn list_ranking_versions(
     tuning: Tuning,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<VersionView>>> {
     let (api, listing) = (&tuning.api, Listing::ranking_versions(&tuning.scope));
     let config = api.store.ranking_configs(&tuning.scope).await?.own;

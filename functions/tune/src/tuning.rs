@@ -5,11 +5,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use teahouse_api::{Api, Caller, Problem, Result, extract::Path, views::existing_section};
 use teahouse_domain::{
-    Invalid,
-    ids::SectionId,
-    ranking::{Baseline, MAX_WAITING, Refusal, Scope, Signature},
-    roles::Role,
-    section::Section,
+    Invalid, Role, SectionId,
+    posts::Section,
+    ranking::{ApprovalRefusal, Baseline, MAX_WAITING, Scope, Signature},
     text,
 };
 use utoipa::IntoParams;
@@ -29,9 +27,9 @@ pub struct Tuning {
     pub api: Api,
     pub caller: Caller,
     pub scope: Scope,
-    /// `None` for the site.
+    /// The section in the path, or `None` for the site.
     pub stored_section: Option<Section>,
-    /// Of the version or experiment in the path, or 0.
+    /// The number of the version or experiment in the path, or 0.
     pub number: u64,
 }
 
@@ -76,15 +74,15 @@ pub fn check_note(note: Option<&str>) -> Result<(), Invalid> {
     note.map_or(Ok(()), |note| text::NOTE.check("note", note))
 }
 
-pub fn refused(refusal: Refusal) -> Problem {
+pub fn refused(refusal: ApprovalRefusal) -> Problem {
     match refusal {
-        Refusal::OwnProposal => {
+        ApprovalRefusal::OwnProposal => {
             Problem::forbidden("own_proposal", "sub: another operator must approve your proposal")
         }
-        Refusal::NotWaiting => {
+        ApprovalRefusal::NotWaiting => {
             Problem::conflict("not_waiting", "status: this is not waiting for that")
         }
-        Refusal::TooManyWaiting => Problem::conflict(
+        ApprovalRefusal::TooManyWaiting => Problem::conflict(
             "too_many_waiting",
             format!("status: {MAX_WAITING} versions are waiting; cancel one first"),
         ),

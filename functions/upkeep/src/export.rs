@@ -2,26 +2,23 @@
 
 use std::collections::HashMap;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use teahouse_api::{Api, Caller, Result, extract::Query};
 use teahouse_domain::{
-    account::Account,
-    comment::Comment,
-    ids::UserId,
-    import::{ImportRecord, ImportedBalance},
-    like::Like,
-    post::Post,
-    roles::Role,
-    section::Section,
-    tie::Tie,
+    Role, UserId,
+    comments::Comment,
+    likes::Like,
+    operations::{ImportRecord, ImportedBalance},
+    people::{Account, Tie},
+    posts::{Post, Section},
 };
-use teahouse_store::{Entry, Read, Row, Slice, UserCounts};
+use teahouse_store::{Entry, Read, Slice, UserCounts, operations::Row};
 
-use crate::walk::{Stretch, Walk, WalkQuery};
+use crate::paged_scan::{PagedScan, ScanPage, ScanQuery};
 
 const ROWS_PER_PAGE: u16 = 1_000;
 
-/// `is_leaving` tells who is being erased: they are exported as they will be afterwards.
+/// Converts a row to records. Users for whom `is_leaving` is true are exported as if erased.
 fn records_of(row: &Row, is_leaving: impl Fn(&UserId) -> bool) -> Result<Vec<ImportRecord>> {
     let mut records = Vec::from_iter(row.alias()?.map(ImportRecord::Alias));
     records.extend(row.read::<Section>()?.map(|section| ImportRecord::Section(section.into())));
@@ -46,27 +43,27 @@ fn records_of(row: &Row, is_leaving: impl Fn(&UserId) -> bool) -> Result<Vec<Imp
         if is_leaving(&post.head.author) {
             post.erase();
         }
-        records.push(post.record(post.content.standing_body()));
+        records.push(post.record(post.content.exported_body()));
     }
     if let Some(mut comment) = row.read::<Comment>()? {
         if is_leaving(&comment.head.author) {
             comment.content.delete();
         }
-        records.push(comment.record(comment.content.standing_body()));
+        records.push(comment.record(comment.content.exported_body()));
     }
     Ok(records)
 }
 
 /// Export the site, in no particular order. Needs `service` or `operator`.
-#[utoipa::path(get, path = "/v1/export", tag = "import", security(("token" = [])), params(WalkQuery),
-    responses((status = 200, description = "A page of records", body = Stretch<ImportRecord>)))]
+#[utoipa::path(get, path = "/v1/export", tag = "import", security(("token" = [])), params(ScanQuery),
+    responses((status = 200, description = "A page of records", body = ScanPage<ImportRecord>)))]
 pub async fn export_site(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<WalkQuery>,
-) -> Result<Json<Stretch<ImportRecord>>> {
+    Query(query): Query<ScanQuery>,
+) -> Result<Json<ScanPage<ImportRecord>>> {
     caller.require(Role::Service).or_else(|_| caller.require(Role::Operator))?;
-    let walk = Walk { api: &api, name: "export".to_owned() };
+    let walk = PagedScan { api: &api, name: "export".to_owned() };
     let rows = api.store.scan(walk.place(&query)?, ROWS_PER_PAGE).await?;
 
     let mut users = Vec::new();

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::try_join_all;
 use teahouse_api::{Api, Problem, Result};
-use teahouse_domain::{Invalid, backup::BackupRecord};
+use teahouse_domain::{Invalid, operations::BackupRecord};
 use teahouse_runtime::Bucket;
 
 /// Each folder with the variable that names its bucket, in the order of their keys.
@@ -14,14 +14,14 @@ const FOLDERS: [(&str, &str); 4] = [
     ("wordlists/", "MODERATION_BUCKET"),
 ];
 const FILES_PER_PAGE: u8 = 50;
-/// One file can be twice this, which in Base64 still fits in Lambda's 6 MB.
+/// One file can be twice this size, which in Base64 still fits in Lambda's 6 MB.
 const BYTES_PER_PAGE: i64 = 2_000_000;
 
 fn bucket(api: &Api, variable: &str) -> Result<Bucket> {
     api.host.bucket(variable).map_err(Problem::internal)
 }
 
-/// The next files after the key `after`, and the last one's key. There are none at the end.
+/// Reads the files after the key `after`, and returns them with the last one's key.
 pub async fn page(api: &Api, after: Option<&str>) -> Result<(Vec<BackupRecord>, Option<String>)> {
     for (folder, variable) in FOLDERS {
         let bucket = &bucket(api, variable)?;
@@ -46,7 +46,7 @@ pub async fn page(api: &Api, after: Option<&str>) -> Result<(Vec<BackupRecord>, 
 }
 
 pub async fn restore(api: &Api, key: String, content: String) -> Result<()> {
-    let invalid = |detail: &str| Invalid::new("invalid_field", detail);
+    let invalid = |detail: &str| Invalid::field(detail);
     let is_plain = key.split('/').all(|part| !matches!(part, "" | "." | ".."));
     let folder = FOLDERS.iter().find(|(folder, _)| is_plain && key.starts_with(folder));
     let (_, variable) = folder.ok_or_else(|| invalid("key: names no file that a backup holds"))?;

@@ -1,4 +1,4 @@
-//! Walks over everything, a page to a request: exports, backups, restores, and checks of what is derived.
+//! Exports, backups, restores and verification. Each request handles one page of a scan.
 //!
 //! No other function may scan a table.
 
@@ -6,9 +6,9 @@ mod backup;
 mod export;
 mod files;
 mod own_data;
+mod paged_scan;
 mod restore;
 mod verify;
-mod walk;
 
 use axum::extract::DefaultBodyLimit;
 use teahouse_api::Routes;

@@ -1,26 +1,25 @@
-//! All that the site holds of the caller.
+//! Exports everything that the site holds about the caller.
 
 use std::collections::HashMap;
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Result, extract::Query};
 use teahouse_domain::{
-    account::Account,
-    comment::Comment,
-    ids::{Target, UserId},
-    import::{ImportRecord, ImportedBalance},
-    like::Like,
-    moderation::{Category, Complaint, ItemId},
+    Category, Day, ItemId, Target, UserId,
+    comments::Comment,
+    likes::Like,
+    moderation::Report,
+    operations::{ImportRecord, ImportedBalance},
+    people::Account,
     points::{Line, PointsDay},
-    post::Post,
-    semantic::{Gesture, Interests},
-    time::Day,
+    posts::Post,
+    semantics::{Interests, SignalKind},
 };
 use teahouse_store::{Entry, Listing, Position, Read, Record, Slice, Store, UserCounts};
 use utoipa::ToSchema;
 
-use crate::walk::{Stretch, Walk, WalkQuery};
+use crate::paged_scan::{PagedScan, ScanPage, ScanQuery};
 
 /// A post or a comment can be 400 KB.
 const ROWS_PER_PAGE: usize = 50;
@@ -43,7 +42,7 @@ pub enum OwnHistory {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Chapter {
+enum DataKind {
     Profile,
     Posts,
     Comments,
@@ -54,15 +53,15 @@ enum Chapter {
     Points,
 }
 
-const CHAPTERS: [Chapter; 8] = [
-    Chapter::Profile,
-    Chapter::Posts,
-    Chapter::Comments,
-    Chapter::Likes,
-    Chapter::Ties,
-    Chapter::Reports,
-    Chapter::Visits,
-    Chapter::Points,
+const CHAPTERS: [DataKind; 8] = [
+    DataKind::Profile,
+    DataKind::Posts,
+    DataKind::Comments,
+    DataKind::Likes,
+    DataKind::Ties,
+    DataKind::Reports,
+    DataKind::Visits,
+    DataKind::Points,
 ];
 
 struct Reader<'a> {
@@ -76,10 +75,10 @@ fn portable(records: impl IntoIterator<Item = ImportRecord>) -> Vec<OwnRecord> {
 }
 
 impl Reader<'_> {
-    async fn read(&self, chapter: Chapter) -> Result<Slice<Vec<OwnRecord>>> {
+    async fn read(&self, chapter: DataKind) -> Result<Slice<Vec<OwnRecord>>> {
         let user = self.user;
         Ok(match chapter {
-            Chapter::Profile => {
+            DataKind::Profile => {
                 let (account, counts, interests) = tokio::try_join!(
                     self.store.get::<Account>(user, Read::Strong),
                     self.store.get::<UserCounts>(user, Read::Strong),
@@ -97,7 +96,8 @@ impl Reader<'_> {
                     ImportRecord::Balance(balance),
                 ]);
                 value.extend(interests.map(|it| {
-                    let (liked, read) = (it.targets(Gesture::Like), it.targets(Gesture::Read));
+                    let (liked, read) =
+                        (it.targets(SignalKind::Like), it.targets(SignalKind::Read));
                     OwnRecord::Other(OwnHistory::Interests { liked, read })
                 }));
                 Slice {
@@ -105,19 +105,19 @@ impl Reader<'_> {
                     resume_after: None,
                 }
             }
-            Chapter::Posts => {
+            DataKind::Posts => {
                 let record = |post: Post| {
                     portable(post.content.latest_body().map(|body| post.record(Some(body))))
                 };
                 self.facts(Listing::ever_posted_by(user), |id| id, record).await?
             }
-            Chapter::Comments => {
+            DataKind::Comments => {
                 let record = |it: Comment| {
                     portable(it.content.latest_body().map(|body| it.record(Some(body))))
                 };
                 self.facts(Listing::comments_by(user), |id| id, record).await?
             }
-            Chapter::Likes => {
+            DataKind::Likes => {
                 self.facts(
                     Listing::likes_by(user),
                     |target| (user.clone(), target),
@@ -125,11 +125,11 @@ impl Reader<'_> {
                 )
                 .await?
             }
-            Chapter::Ties => {
+            DataKind::Ties => {
                 self.rows(Listing::ties(user)).await?.map(|tie| portable(tie.records()))
             }
-            Chapter::Reports => {
-                let record = |Complaint { item, category, note, .. }| {
+            DataKind::Reports => {
+                let record = |Report { item, category, note, .. }| {
                     vec![OwnRecord::Other(OwnHistory::Report { item, category, note })]
                 };
                 self.facts(
@@ -139,11 +139,11 @@ impl Reader<'_> {
                 )
                 .await?
             }
-            Chapter::Visits => self
+            DataKind::Visits => self
                 .rows(Listing::visits(user))
                 .await?
                 .map(|day| vec![OwnRecord::Other(OwnHistory::Visit { day })]),
-            Chapter::Points => self.rows(Listing::every_points_day(user)).await?.map(
+            DataKind::Points => self.rows(Listing::every_points_day(user)).await?.map(
                 |PointsDay { day, statement, .. }| {
                     let settled = statement.map(|it| OwnHistory::Points {
                         day,
@@ -172,15 +172,15 @@ impl Reader<'_> {
 }
 
 /// Download your data: profile, posts and comments in any status, likes, ties, reports, visits, interests and points.
-#[utoipa::path(get, path = "/v1/me/export", tag = "users", security(("token" = [])), params(WalkQuery),
-    responses((status = 200, description = "A page of records", body = Stretch<OwnRecord>)))]
+#[utoipa::path(get, path = "/v1/me/export", tag = "users", security(("token" = [])), params(ScanQuery),
+    responses((status = 200, description = "A page of records", body = ScanPage<OwnRecord>)))]
 pub async fn export_own_data(
-    State(api): State<Api>,
+    api: Api,
     Caller { user, .. }: Caller,
-    Query(query): Query<WalkQuery>,
-) -> Result<Json<Stretch<OwnRecord>>> {
-    let walk = Walk { api: &api, name: format!("export/{user}") };
-    let (first, mut after) = walk.place(&query)?.unwrap_or((Chapter::Profile, None));
+    Query(query): Query<ScanQuery>,
+) -> Result<Json<ScanPage<OwnRecord>>> {
+    let walk = PagedScan { api: &api, name: format!("export/{user}") };
+    let (first, mut after) = walk.place(&query)?.unwrap_or((DataKind::Profile, None));
     let (mut entries, mut resume_after) = (Vec::new(), None);
     for chapter in CHAPTERS.into_iter().skip_while(|chapter| *chapter != first) {
         if entries.len() >= ROWS_PER_PAGE {
@@ -189,10 +189,10 @@ pub async fn export_own_data(
         }
         let slice =
             Reader { store: &api.store, user: &user, after: after.take() }.read(chapter).await?;
-        // The profile is no list, and cannot be resumed within.
+        // The profile is a single item, so a page cannot resume within it.
         let place = |position| {
-            if chapter == Chapter::Profile {
-                (Chapter::Posts, None)
+            if chapter == DataKind::Profile {
+                (DataKind::Posts, None)
             } else {
                 (chapter, Some(position))
             }

@@ -1,20 +1,19 @@
 //! Restores a backup: checks that the stack has nothing to lose, clears it, and takes the records.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Problem, Result, extract::Body};
 use teahouse_domain::{
-    Invalid,
-    backup::{BackupId, BackupRecord, MAX_RESTORE_RECORDS, Provenance, RestoreState},
-    roles::Role,
+    Invalid, Role,
+    operations::{BackupId, BackupRecord, MAX_RESTORE_RECORDS, RestoreState, StackOrigin},
 };
-use teahouse_store::{Row, ScanPlace};
+use teahouse_store::operations::{Row, ScanCursor};
 use utoipa::ToSchema;
 
 use crate::files;
 
-/// Room for the largest file in Base64.
+/// This leaves room for the largest file in Base64.
 pub const MAX_BODY_BYTES: usize = 5_500_000;
 const ROWS_PER_PAGE: u16 = 1_000;
 
@@ -41,25 +40,25 @@ pub struct RestoreProgress {
 #[utoipa::path(put, path = "/v1/admin/restore", tag = "import", security(("token" = [])), request_body = RestoreRequest,
     responses((status = 200, description = "How far it has come", body = RestoreProgress)))]
 pub async fn prepare_restore(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(RestoreRequest { backup, cursor }): Body<RestoreRequest>,
 ) -> Result<Json<RestoreProgress>> {
     caller.require(Role::Operator)?;
-    let provenance: Provenance = api.store.settings().await?;
-    let state = provenance.state_of(&backup).unwrap_or(RestoreState::Checking);
+    let origin: StackOrigin = api.store.settings().await?;
+    let state = origin.state_of(&backup).unwrap_or(RestoreState::Checking);
     let name = format!("restore/{}/{}", backup.site, backup.taken_at);
     let place =
-        cursor.map(|it| api.cursors.open::<(RestoreState, ScanPlace)>("cursor", &name, &it));
+        cursor.map(|it| api.cursors.open::<(RestoreState, ScanCursor)>("cursor", &name, &it));
     // The answer that ended the last state may have been lost.
     let after = place.transpose()?.filter(|(walked, _)| *walked == state).map(|(_, after)| after);
     let (next_state, next) = match state {
-        RestoreState::Checking => check(&api, &provenance, &backup, after).await?,
+        RestoreState::Checking => check(&api, &origin, &backup, after).await?,
         RestoreState::Clearing => clear(&api, after).await?,
         _ => (state, None),
     };
     if next_state != state && matches!(next_state, RestoreState::Clearing | RestoreState::Open) {
-        advance(&api, &caller, &provenance, Provenance::restoring(&backup, next_state)).await?;
+        advance(&api, &caller, &origin, StackOrigin::restoring(&backup, next_state)).await?;
     }
     let cursor = next.map(|next| api.cursors.seal(&name, &(state, next))).transpose()?;
     Ok(Json(RestoreProgress { state: next_state, cursor }))
@@ -67,14 +66,14 @@ pub async fn prepare_restore(
 
 async fn check(
     api: &Api,
-    provenance: &Provenance,
+    origin: &StackOrigin,
     backup: &BackupId,
-    after: Option<ScanPlace>,
-) -> Result<(RestoreState, Option<ScanPlace>)> {
+    after: Option<ScanCursor>,
+) -> Result<(RestoreState, Option<ScanCursor>)> {
     let rows = api.store.scan(after, ROWS_PER_PAGE).await?;
     for row in &rows.entries {
-        if row.value.is_content(provenance.replaceable_by(backup))? {
-            let is_same_site = provenance.site.as_ref() == Some(&backup.site);
+        if row.value.is_content(origin.replaceable_by(backup))? {
+            let is_same_site = origin.site.as_ref() == Some(&backup.site);
             return Ok((
                 if is_same_site { RestoreState::InUseBySameSite } else { RestoreState::InUse },
                 None,
@@ -85,16 +84,16 @@ async fn check(
     Ok((if next.is_some() { RestoreState::Checking } else { RestoreState::Clearing }, next))
 }
 
-async fn clear(api: &Api, after: Option<ScanPlace>) -> Result<(RestoreState, Option<ScanPlace>)> {
+async fn clear(api: &Api, after: Option<ScanCursor>) -> Result<(RestoreState, Option<ScanCursor>)> {
     let rows = api.store.scan(after, ROWS_PER_PAGE).await?;
     api.store.remove_rows(&rows.values()).await?;
     let next = rows.resume_after;
     Ok((if next.is_some() { RestoreState::Clearing } else { RestoreState::Open }, next))
 }
 
-async fn advance(api: &Api, caller: &Caller, from: &Provenance, to: Provenance) -> Result<()> {
+async fn advance(api: &Api, caller: &Caller, from: &StackOrigin, to: StackOrigin) -> Result<()> {
     let advancing = api.store.revise(api.store.load(&()).await?, &caller.stamp, |stored| {
-        let stored: Provenance = stored.unwrap_or_default();
+        let stored: StackOrigin = stored.unwrap_or_default();
         if stored == *from || stored == to { Ok(Some(to.clone())) } else { Err(not_open()) }
     });
     advancing.await.map(drop)
@@ -121,7 +120,7 @@ pub struct RestoreBatch {
 #[utoipa::path(post, path = "/v1/admin/restore/records", tag = "import", security(("token" = [])), request_body = RestoreBatch,
     responses((status = 204, description = "Stored")))]
 pub async fn restore_records(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(RestoreBatch { backup, records, is_last }): Body<RestoreBatch>,
 ) -> Result<StatusCode> {
@@ -130,8 +129,8 @@ pub async fn restore_records(
         let detail = format!("records: has {}; the limit is {MAX_RESTORE_RECORDS}", records.len());
         return Err(Invalid::new("too_many_records", detail).into());
     }
-    let provenance: Provenance = api.store.settings().await?;
-    match provenance.state_of(&backup) {
+    let origin: StackOrigin = api.store.settings().await?;
+    match origin.state_of(&backup) {
         Some(RestoreState::Open) => {}
         Some(RestoreState::Finished) if is_last => return Ok(StatusCode::NO_CONTENT),
         _ => return Err(not_open()),
@@ -147,7 +146,7 @@ pub async fn restore_records(
     try_join_all(storing).await?;
     api.store.restore_rows(rows).await?;
     if is_last {
-        advance(&api, &caller, &provenance, Provenance::restoring(&backup, RestoreState::Finished))
+        advance(&api, &caller, &origin, StackOrigin::restoring(&backup, RestoreState::Finished))
             .await?;
     }
     Ok(StatusCode::NO_CONTENT)

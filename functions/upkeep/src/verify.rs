@@ -1,17 +1,18 @@
-//! What `teahouse verify` calls. It sums the evidence of every page, and sends back what disagrees.
+//! The routes that `teahouse verify` calls. It sums every page's evidence, and sends back what
+//! disagrees.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use teahouse_api::{
     Api, Caller, Problem, Result,
     extract::{Body, Query},
 };
-use teahouse_domain::{Invalid, event::Event, roles::Role};
-use teahouse_store::{Check, Evidence, Replay};
+use teahouse_domain::{Invalid, Role, events::Event};
+use teahouse_store::operations::{Check, Evidence, Replay};
 use utoipa::ToSchema;
 
-use crate::walk::{Stretch, Walk, WalkQuery};
+use crate::paged_scan::{PagedScan, ScanPage, ScanQuery};
 
 /// One follow can take a query and 200 reads.
 const ROWS_PER_PAGE: u16 = 200;
@@ -35,15 +36,15 @@ pub struct Finding {
 }
 
 /// Walk the tables for evidence. A figure is right if its `wanted` and its `found` have one sum. Needs `operator`.
-#[utoipa::path(get, path = "/v1/admin/verify", tag = "admin", security(("token" = [])), params(WalkQuery),
-    responses((status = 200, description = "A page of evidence", body = Stretch<Finding>)))]
+#[utoipa::path(get, path = "/v1/admin/verify", tag = "admin", security(("token" = [])), params(ScanQuery),
+    responses((status = 200, description = "A page of evidence", body = ScanPage<Finding>)))]
 pub async fn gather_evidence(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<WalkQuery>,
-) -> Result<Json<Stretch<Finding>>> {
+    Query(query): Query<ScanQuery>,
+) -> Result<Json<ScanPage<Finding>>> {
     caller.require(Role::Operator)?;
-    let walk = Walk { api: &api, name: "verify".to_owned() };
+    let walk = PagedScan { api: &api, name: "verify".to_owned() };
     let rows = api.store.scan(walk.place(&query)?, ROWS_PER_PAGE).await?;
     let evidence = api.store.examine(&rows.values(), caller.stamp.changed_at, api.today()).await?;
     let findings = evidence.into_iter().map(|Evidence { check, wanted, found, version }| {
@@ -75,15 +76,13 @@ pub struct Repaired {
 #[utoipa::path(post, path = "/v1/admin/verify/repairs", tag = "admin", security(("token" = [])), request_body = Repairs,
     responses((status = 200, description = "Another walk shows what is left", body = Repaired)))]
 pub async fn repair_derived(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(Repairs { findings }): Body<Repairs>,
 ) -> Result<Json<Repaired>> {
     caller.require(Role::Operator)?;
     if findings.len() > MAX_REPAIRS {
-        return Err(
-            Invalid::new("invalid_field", format!("findings: the limit is {MAX_REPAIRS}")).into()
-        );
+        return Err(Invalid::field(format!("findings: the limit is {MAX_REPAIRS}")).into());
     }
     let evidence = findings.into_iter().map(|Finding { check, wanted, found, version, .. }| {
         Ok(Evidence {
@@ -94,14 +93,14 @@ pub async fn repair_derived(
         })
     });
     let evidence = evidence.collect::<Result<Vec<_>>>()?;
-    let moment = api.store.moment(caller.stamp.changed_at, api.today()).await?;
+    let booking_time = api.store.booking_time(caller.stamp.changed_at, api.today()).await?;
     for evidence in &evidence {
         let Some(Replay { version, at, change }) =
-            api.store.repair(evidence, moment, api.today()).await?
+            api.store.repair(evidence, booking_time, api.today()).await?
         else {
             continue;
         };
-        // Not by the bus, where the host would hear of it again.
+        // The event goes straight to the queue, because on the bus the host would receive it again.
         let queue = if change.name().ends_with(".submitted") {
             "SCREEN_QUEUE_URL"
         } else {

@@ -1,31 +1,31 @@
 //! Sends events and alerts to the webhooks that want them.
 //!
-//! A first attempt that fails becomes a message for that webhook alone, which the queue retries and
-//! at last dead-letters. So one that is down makes no other hear anything twice.
+//! A failed first attempt becomes a message for that webhook alone, which the queue retries and
+//! finally dead-letters. So a webhook that is down causes no repeats for the others.
 
-mod courier;
 mod message;
+mod sender;
 
 use anyhow::{Result, anyhow};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::future::join_all;
-use teahouse_domain::webhook::{Announcement, Dispatch, Webhooks};
+use teahouse_domain::events::{Announcement, Dispatch, Webhooks};
 use teahouse_runtime::{
     Host, JobQueue, Worker,
     batch::{Handles, each_message},
 };
 use teahouse_store::{Store, StoreError};
 
-use crate::{courier::Courier, message::Message};
+use crate::{message::Message, sender::HttpSender};
 
 pub struct WebhookSender {
     store: Store,
     queue: JobQueue,
-    courier: Courier,
+    sender: HttpSender,
 }
 
-/// One batch, under the settings as they were read for it.
-struct Round<'a> {
+/// One batch, with the settings that were read for it.
+struct Batch<'a> {
     sender: &'a WebhookSender,
     webhooks: Result<Webhooks, StoreError>,
 }
@@ -38,7 +38,7 @@ impl Worker for WebhookSender {
         Ok(Self {
             store: host.store()?,
             queue: host.queue("WEBHOOK_QUEUE_URL")?,
-            courier: Courier::new(host)?,
+            sender: HttpSender::new(host)?,
         })
     }
 
@@ -46,13 +46,13 @@ impl Worker for WebhookSender {
         each_message(
             "webhook",
             batch,
-            &Round { sender: self, webhooks: self.store.settings().await },
+            &Batch { sender: self, webhooks: self.store.settings().await },
         )
         .await
     }
 }
 
-impl Handles<Message> for Round<'_> {
+impl Handles<Message> for Batch<'_> {
     async fn run(&self, message: &Message) -> Result<()> {
         let (sender, webhooks) = (self.sender, self.webhooks.as_ref().map_err(Clone::clone)?);
         match message {
@@ -62,7 +62,7 @@ impl Handles<Message> for Round<'_> {
                 // Deleting a webhook drops what was waiting for it.
                 let Some(hook) = webhooks.by_name.get(webhook) else { return Ok(()) };
                 sender
-                    .courier
+                    .sender
                     .deliver(hook, announcement)
                     .await
                     .map_err(|error| anyhow!("`{webhook}`: {error:#}"))
@@ -76,7 +76,7 @@ impl WebhookSender {
         let mut attempts = Vec::new();
         for (name, hook) in webhooks.wanting(&announcement.kind) {
             attempts.push(async move {
-                let error = format!("{:#}", self.courier.deliver(hook, announcement).await.err()?);
+                let error = format!("{:#}", self.sender.deliver(hook, announcement).await.err()?);
                 tracing::warn!(worker = "webhook", webhook = name.as_str(), error, "to be retried");
                 Some(Dispatch { webhook: name.clone(), announcement: announcement.clone() })
             });

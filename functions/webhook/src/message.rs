@@ -1,12 +1,11 @@
-//! What comes on the webhook queue.
+//! The messages on the webhook queue.
 
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use teahouse_domain::{
-    event::SCHEMA_VERSION,
-    ids::TraceId,
-    webhook::{ALERT, Announcement, Dispatch},
+    TraceId,
+    events::{ALERT, Announcement, Dispatch, SCHEMA_VERSION},
 };
 use teahouse_runtime::batch::Job;
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use teahouse_domain::moderation::{AuditAction, AuditEntry};
-use teahouse_store::Companion;
+use teahouse_store::moderation::RelatedWrite;
 
 use crate::Caller;
 
@@ -28,7 +28,7 @@ impl Caller {
         action: AuditAction,
         subject: impl Display,
         detail: Option<String>,
-    ) -> Vec<Companion> {
-        vec![Companion::Audit(self.audit_entry(action, subject, detail))]
+    ) -> Vec<RelatedWrite> {
+        vec![RelatedWrite::Audit(self.audit_entry(action, subject, detail))]
     }
 }

@@ -1,15 +1,12 @@
 //! Bearer tokens: HS256 with the stack's secret, or RS256 and ES256 through a key set.
 //!
-//! Tokens are judged by the real time, not the local runner's clock: their issuer knows no other.
+//! Tokens are checked against the real time, not the local clock, because their issuer uses that.
 
 use axum::http::HeaderValue;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use teahouse_domain::{
-    ids::UserId,
-    roles::{Role, Roles},
-};
+use teahouse_domain::{Role, Roles, UserId};
 use teahouse_runtime::Host;
 
 use crate::{Problem, Result, Services, jwks::KeySet};
@@ -31,7 +28,7 @@ struct Claims {
 }
 
 impl Claims {
-    /// A claim of that name or, failing that, the one that the dots in it lead to.
+    /// The claim of that name or, failing that, the nested one that its dots lead to.
     fn at(&self, path: &str) -> Option<&Value> {
         self.others.get(path).or_else(|| {
             let (first, rest) = path.split_once('.')?;
@@ -61,7 +58,7 @@ pub(crate) struct Provider {
     keys: KeySet,
     issuer: String,
     audiences: Vec<String>,
-    /// Auth0 reserves the name `roles`, and Cognito has `cognito:groups`.
+    /// This can be set, because Auth0 reserves the name `roles` and Cognito uses `cognito:groups`.
     roles_claim: String,
 }
 
@@ -90,7 +87,7 @@ impl Provider {
 }
 
 impl Services {
-    /// `None` for a good token of a visitor who has not signed in.
+    /// Checks a token. Returns `None` for a valid token of a visitor who has not signed in.
     pub(crate) async fn verify(&self, authorization: &HeaderValue) -> Result<Option<Identity>> {
         let (_, token) = (authorization.to_str().ok())
             .and_then(|value| value.split_once(' '))
@@ -131,7 +128,7 @@ impl Services {
     }
 
     async fn hosts_claims(&self, token: &str, validation: &Validation) -> Result<Claims> {
-        // `None` if none of the keys signed it.
+        // This gives `None` if none of the keys signed the token.
         let decode = |keys: &[DecodingKey]| {
             let mut outcomes =
                 keys.iter().map(|key| jsonwebtoken::decode::<Claims>(token, key, validation));

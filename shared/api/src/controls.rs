@@ -1,4 +1,4 @@
-//! Operators' settings, privileges and bans, as requests meet them.
+//! Applies operators' settings, privileges and bans to requests.
 
 use std::sync::Arc;
 
@@ -11,21 +11,20 @@ use axum::{
 };
 use jiff::{SignedDuration, Timestamp};
 use teahouse_domain::{
-    account::Account,
-    attachment::AttachmentSettings,
-    controls::{Controls, Degrade},
-    levels::Privileges,
-    roles::Role,
+    AttachmentSettings, Role,
+    operations::{Controls, Degrade},
+    people::Account,
+    points::Privileges,
 };
 use teahouse_runtime::ShortCache;
-use teahouse_store::{Read, Record};
+use teahouse_store::{Fact, Read, Record, moderation::RelatedWrite};
 
 use crate::{Api, Caller, Problem, Result, Services, erasure::check_unerased};
 
 const RETRY_WHEN_UNAVAILABLE: SignedDuration = SignedDuration::from_secs(30);
 
 impl Caller {
-    /// Also refuses a caller who is being erased.
+    /// Refuses a caller who is banned or is being erased.
     pub fn check_unbanned(&self, account: Option<&Account>) -> Result<()> {
         check_unerased(account)?;
         let Some(ban) = account.and_then(|it| it.ban_at(self.stamp.changed_at)) else {
@@ -44,17 +43,19 @@ impl Caller {
 }
 
 impl Services {
-    /// Up to three seconds old. Run it beside a request's first reads, so that it adds no wait.
+    /// The controls, up to three seconds old. Run it with a request's first reads, so it adds no
+    /// wait.
     pub async fn controls(&self) -> Result<Arc<Controls>> {
         self.recent_settings(&self.controls).await
     }
 
-    /// The level that a request which began at `began` has gone by, if it has asked.
+    /// The degrade level that a request has read, if it has. `began` is when the request began.
     pub fn known_level(&self, began: Timestamp) -> Option<Degrade> {
         self.controls.get(&(), began).map(|controls| controls.degrade)
     }
 
-    /// Runs a comment route's first `reads`, unless comments are known to be switched off.
+    /// Runs a comment route's first `reads` together with reading the controls. It fails if
+    /// comments are switched off.
     pub async fn beside_controls<T>(
         &self,
         reads: impl Future<Output = Result<T>>,
@@ -72,6 +73,22 @@ impl Services {
         let detail = "comments are switched off for now; posts and feeds still work";
         let problem = Problem::new(StatusCode::SERVICE_UNAVAILABLE, "comments_unavailable", detail);
         Err(problem.retry_after(RETRY_WHEN_UNAVAILABLE))
+    }
+
+    /// Changes one kind of settings, which start from their defaults, and returns the result.
+    /// `audit` is stored only if that changes them.
+    pub async fn change_settings<T: Fact<Id = ()> + Default>(
+        &self,
+        caller: &Caller,
+        audit: Vec<RelatedWrite>,
+        change: impl Fn(&mut T) -> Result<()>,
+    ) -> Result<T> {
+        let slot = self.store.load(&()).await?;
+        let saving = self.store.revise_and_write(slot, &caller.stamp, audit, |settings| {
+            let mut settings = settings.unwrap_or_default();
+            change(&mut settings).map(|()| Some(settings))
+        });
+        Ok(saving.await?.unwrap_or_default())
     }
 
     pub async fn check_unbanned(&self, caller: &Caller) -> Result<()> {
@@ -93,8 +110,12 @@ impl Services {
     }
 }
 
-/// Says in `x-degrade-level` which level a comment route went by.
-pub async fn tell_level(Extension(api): Extension<Api>, request: Request, next: Next) -> Response {
+/// Adds the `x-degrade-level` header, with the level that a comment route used.
+pub async fn add_degrade_header(
+    Extension(api): Extension<Api>,
+    request: Request,
+    next: Next,
+) -> Response {
     let began = api.clock.now();
     let mut response = next.run(request).await;
     if let Some(level) = api.known_level(began) {

@@ -5,7 +5,7 @@
 
 use axum::extract::{FromRequest, Request};
 use serde::de::DeserializeOwned;
-use teahouse_domain::{Invalid, ids::Fingerprint, input::typed};
+use teahouse_domain::{Fingerprint, Invalid, typed};
 use teahouse_store::{Fact, Slot, Store};
 use utoipa::IntoParams;
 
@@ -29,13 +29,13 @@ pub struct Creation<T> {
 pub struct Attempt {
     /// The client's key or, without one, a random key that only this attempt has.
     pub key: String,
-    /// Of the path and the parsed JSON, so that spacing and the order of fields do not matter.
+    /// A hash of the path and the parsed JSON, so spacing and the order of fields do not matter.
     pub fingerprint: Fingerprint,
     repeatable: bool,
 }
 
 impl Attempt {
-    /// What an earlier attempt left under `id`.
+    /// Loads what an earlier attempt may have stored under `id`.
     pub async fn slot<F: Fact>(&self, store: &Store, id: &F::Id) -> Result<Slot<F>> {
         Ok(if self.repeatable { store.load(id).await? } else { Slot::vacant(id) })
     }

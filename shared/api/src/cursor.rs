@@ -11,12 +11,12 @@ use crate::{Problem, Result};
 
 const TAG_BYTES: usize = 16;
 
-/// The first key seals, and any opens. They are loaded before a request reaches its handler.
+/// The first key signs, and any key verifies. They are loaded before a handler runs.
 #[derive(Default)]
 pub struct CursorKeys(RwLock<Vec<Hmac<Sha256>>>);
 
 impl CursorKeys {
-    /// Keys of their own, so that no cursor is ever a valid token signature.
+    /// Derives separate keys, so that no cursor is ever a valid token signature.
     pub(crate) fn derive_from(&self, secrets: &[String]) -> anyhow::Result<()> {
         let mut keys = Vec::new();
         for secret in secrets {

@@ -1,10 +1,13 @@
-//! Starting an erasure, and what its user meets until it ends.
+//! Starts an erasure, and refuses its user's requests until it ends.
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use serde::Serialize;
-use teahouse_domain::{account::Account, erasure::Part, ids::UserId};
-use teahouse_store::Companion;
+use teahouse_domain::{
+    UserId,
+    people::{Account, ErasureStage},
+};
+use teahouse_store::moderation::RelatedWrite;
 use utoipa::ToSchema;
 
 use crate::{Caller, Problem, Result, Services};
@@ -15,7 +18,7 @@ pub struct ErasureView {
     user: UserId,
     /// What is being removed. Null while no erasure is under way.
     #[schema(required)]
-    stage: Option<Part>,
+    stage: Option<ErasureStage>,
     /// When the last one ended.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     erased_at: Option<Timestamp>,
@@ -44,10 +47,10 @@ impl Services {
         &self,
         user: UserId,
         caller: &Caller,
-        audit: Vec<Companion>,
+        audit: Vec<RelatedWrite>,
     ) -> Result<ErasureView> {
         let slot = self.store.load::<Account>(&user).await?;
-        let marking = self.store.revise_along(slot, &caller.stamp, audit, |account| {
+        let marking = self.store.revise_and_write(slot, &caller.stamp, audit, |account| {
             let mut account = account.unwrap_or_else(|| Account::blank(user.clone()));
             account.begin_erasure(caller.stamp.changed_at);
             Ok::<_, Problem>(Some(account))

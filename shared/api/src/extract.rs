@@ -7,25 +7,28 @@ use axum::{
     extract::{self, FromRequest, FromRequestParts, Request},
     http::{StatusCode, request::Parts},
 };
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use teahouse_domain::{
-    Invalid,
-    ids::{TraceId, UserId},
-    input::typed,
-    roles::{Role, Roles},
-};
+use teahouse_domain::{Invalid, Role, Roles, TraceId, UserId, check_range, ensure_field, typed};
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::Stamp;
 
 use crate::{Api, Problem, Result, auth::Identity};
+
+impl FromRequestParts<Api> for Api {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(_: &mut Parts, api: &Api) -> Result<Self, Infallible> {
+        Ok(api.clone())
+    }
+}
 
 /// A signed-in user.
 #[derive(Debug, Clone)]
 pub struct Caller {
     pub user: UserId,
     pub roles: Roles,
-    /// For whatever this request writes.
+    /// The stamp for whatever this request writes.
     pub stamp: Stamp,
 }
 
@@ -84,7 +87,7 @@ fn invalid_path(cause: &str) -> Problem {
     Problem::not_found("invalid_id", format!("path: {cause}"))
 }
 
-/// A malformed path names nothing, and costs no read.
+/// Path parameters. A malformed one gets a 404 without any read.
 pub struct Path<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
@@ -120,12 +123,9 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// For a query parameter that says how many of something to give.
+/// Checks a query parameter that says how many of something to return.
 pub fn check_count(name: &str, count: usize, most: usize) -> Result<()> {
-    if (1..=most).contains(&count) {
-        return Ok(());
-    }
-    Err(Problem::invalid_query(format!("{name}: must be between 1 and {most}")))
+    check_range(name, count, 1..=most).map_err(|cause| Problem::invalid_query(cause.detail))
 }
 
 /// A JSON object, whatever `Content-Type` says.
@@ -171,15 +171,6 @@ fn object_in(bytes: &[u8]) -> Result<Value> {
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let value: Value = serde_json::from_slice(json)
         .map_err(|error| malformed(format!("is not valid UTF-8 JSON: {error}")))?;
-    if !value.is_object() {
-        return Err(Invalid::new("invalid_field", "body: must be a JSON object").into());
-    }
+    ensure_field!(value.is_object(), "body: must be a JSON object");
     Ok(value)
-}
-
-/// For `PATCH` fields, with `#[serde(default)]`: absent is `None`, and null is `Some(None)`.
-pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(from).map(Some)
 }

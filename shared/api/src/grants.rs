@@ -1,15 +1,15 @@
 //! Stores a host's action or an operator's adjustment, at most once.
 
 use teahouse_domain::{
-    ids::GrantId,
+    GrantId,
     points::{Grant, GrantHead},
 };
-use teahouse_store::Adjusted;
+use teahouse_store::points::Adjusted;
 
 use crate::{Caller, Problem, Result, Services, creation::Attempt};
 
 impl Services {
-    /// `head` is not asked for a repeat, which gets its answer even if the rules have changed.
+    /// Stores a grant. A retry skips `head`, so it gets the first answer even if the rules changed.
     pub async fn grant(
         &self,
         caller: &Caller,

@@ -12,7 +12,7 @@ use crate::{Result, key_cache::KeyCache};
 
 const MAX_AGE: SignedDuration = SignedDuration::from_hours(1);
 
-/// By their IDs.
+/// Public keys by their IDs.
 type Keys = HashMap<Option<String>, DecodingKey>;
 
 pub struct KeySet {

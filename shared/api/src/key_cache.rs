@@ -7,9 +7,9 @@ use tokio::sync::Mutex;
 
 use crate::{Problem, Result};
 
-/// Made-up tokens cannot cause more fetches than this, and neither can a service that is down.
+/// Neither forged tokens nor a service that is down can cause fetches more often than this.
 const REFETCH_AFTER: SignedDuration = SignedDuration::from_mins(1);
-/// The same, for requests that cannot be answered without a fetch.
+/// The same limit, for requests that cannot be answered without a fetch.
 const RETRY_AFTER: SignedDuration = SignedDuration::from_secs(1);
 
 pub struct KeyCache<T> {
@@ -28,8 +28,8 @@ impl<T> KeyCache<T> {
         Self { max_age, state: Mutex::new(State { fetched: None, attempted_at: None }) }
     }
 
-    /// Runs `fetch` if the keys are old, or if `suffice` finds that they lack the one that is
-    /// needed. While fetches fail, old keys that suffice go on serving.
+    /// Returns the keys. It runs `fetch` if they are old, or if `suffice` says that one is missing.
+    /// While fetches fail, old keys that suffice are still used.
     pub async fn get(
         &self,
         now: Timestamp,

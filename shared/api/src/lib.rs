@@ -28,30 +28,26 @@ use std::sync::Arc;
 use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
 use jiff::{Timestamp, tz::TimeZone};
 use teahouse_domain::{
-    account::Account,
-    attachment::AttachmentSettings,
-    comment::Comment,
-    controls::Controls,
-    ids::{Fingerprint, UserId},
-    post::Post,
-    time::Day,
+    AttachmentSettings, Day, Fingerprint, UserId, comments::Comment, operations::Controls,
+    people::Account, posts::Post,
 };
-use teahouse_runtime::{Clock, Demand, Host, Metrics, ShortCache, Targets, logs};
+use teahouse_runtime::{BusyItemCache, Clock, Host, Metrics, RequestRates, ShortCache, logs};
 use teahouse_store::Store;
 use tower::ServiceExt;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::{auth::Provider, cursor::CursorKeys, secrets::Secrets};
+
 pub use crate::{
     extract::{Caller, Viewer},
     own_account::OwnAccount,
     problem::{Problem, ProblemBody},
 };
 
-/// Room for the longest post with every character escaped, and below Lambda's 6 MB.
+/// This fits the longest post with every character escaped, and is below Lambda's 6 MB.
 pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 
-/// For a file, which Lambda takes as Base64.
+/// The limit for a file, which Lambda receives as Base64.
 pub const MAX_UPLOAD_BYTES: usize = 4_000_000;
 
 const BUSY_CALLERS: usize = 200;
@@ -61,8 +57,17 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 /// A function's routes, each registered together with its OpenAPI entry.
 pub type Routes = OpenApiRouter<Api>;
 
-/// The state of an HTTP function.
-pub type Api = Arc<Services>;
+/// The state of an HTTP function. Handlers take it as an extractor.
+#[derive(Clone)]
+pub struct Api(Arc<Services>);
+
+impl std::ops::Deref for Api {
+    type Target = Services;
+
+    fn deref(&self) -> &Services {
+        &self.0
+    }
+}
 
 pub struct Services {
     pub store: Store,
@@ -72,17 +77,17 @@ pub struct Services {
     provider: Option<Provider>,
     pub cursors: CursorKeys,
     pub metrics: Metrics,
-    /// For what only one function needs, so that the others do not link its client.
+    /// Creates clients that only one function needs, so that the others do not link them.
     pub host: Host,
-    /// Of the secret that the CDN adds to each request, if there is a CDN.
+    /// The hash of the secret that the CDN adds to each request, if there is a CDN.
     origin_secret: Option<Fingerprint>,
 
     controls: ShortCache<(), Arc<Controls>>,
     image_hosts: ShortCache<(), Arc<AttachmentSettings>>,
-    authors: Targets<Account>,
-    posts: Targets<Post>,
-    comments: Targets<Comment>,
-    callers: Demand<UserId>,
+    authors: BusyItemCache<Account>,
+    posts: BusyItemCache<Post>,
+    comments: BusyItemCache<Comment>,
+    callers: RequestRates<UserId>,
     /// Busy callers who are not being erased, with the day of their recorded visit.
     admitted: ShortCache<UserId, Option<Day>>,
 }
@@ -101,9 +106,9 @@ impl Services {
     }
 }
 
-/// `routes` with the behaviour that every route has.
+/// Wraps `routes` in the middleware that every route has.
 pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
-    let api = Arc::new(Services {
+    let api = Api(Arc::new(Services {
         store: host.store()?,
         clock: host.clock.clone(),
         zone: host.time_zone()?,
@@ -116,22 +121,22 @@ pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
 
         controls: ShortCache::new(1),
         image_hosts: ShortCache::new(1),
-        authors: Targets::default(),
-        posts: Targets::default(),
-        comments: Targets::default(),
-        callers: Demand::default(),
+        authors: BusyItemCache::default(),
+        posts: BusyItemCache::default(),
+        comments: BusyItemCache::default(),
+        callers: RequestRates::default(),
         admitted: ShortCache::new(BUSY_CALLERS),
-    });
+    }));
     let routes = Router::from(routes)
         .fallback(async || Problem::no_route())
-        // For a function's own layers, which are made before there is any state.
+        // A function's own layers read this, because they are built before there is any state.
         .layer(Extension(api.clone()))
         .layer(from_fn_with_state(api.clone(), middleware::identify))
         .layer(from_fn_with_state(api.clone(), middleware::behind_cdn))
         .layer(axum::middleware::from_fn(middleware::trace))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(api);
-    // The path must be mended before it is routed, which a layer would be too late for.
+    // The path must be restored before routing, and a layer would run too late for that.
     Ok(Router::new().fallback_service(routes.map_request(gateway::restore_path)))
 }
 

@@ -4,15 +4,12 @@ use std::time::Instant;
 
 use axum::{
     Extension,
-    extract::{MatchedPath, Request, State},
+    extract::{MatchedPath, Request},
     http::{HeaderMap, HeaderValue, Method, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use teahouse_domain::{
-    account::Visit,
-    ids::{Fingerprint, TraceId},
-};
+use teahouse_domain::{Fingerprint, TraceId, people::Visit};
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::Stamp;
 
@@ -47,10 +44,10 @@ fn callers_trace_id(headers: &HeaderMap) -> Option<TraceId> {
     headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?.parse().ok()
 }
 
-/// Lets in only what has come through the CDN, if there is one, and keeps out of every shared cache
-/// whatever has not asked to be there.
-pub async fn behind_cdn(State(api): State<Api>, request: Request, next: Next) -> Response {
-    // Hashes are compared, so the time taken says nothing of the secret.
+/// Refuses requests that bypass the CDN, if there is one. It also marks every response as private,
+/// unless its handler has made it cacheable.
+pub async fn behind_cdn(api: Api, request: Request, next: Next) -> Response {
+    // Hashes are compared, so the time taken reveals nothing about the secret.
     let given = request.headers().get("x-origin-secret").and_then(|value| value.to_str().ok());
     let is_admitted =
         |secret: &Fingerprint| given.is_some_and(|it| Fingerprint::of(&[it]) == *secret);
@@ -64,7 +61,7 @@ pub async fn behind_cdn(State(api): State<Api>, request: Request, next: Next) ->
     response
 }
 
-/// These read the account themselves before they write, so they need not wait a round trip for it.
+/// These routes check the account themselves before they write, so they need not wait for it.
 const CHECKS_THE_ACCOUNT: [(Method, &str); 5] = [
     (Method::POST, "/v1/posts"),
     (Method::POST, "/v1/posts/{id}/comments"),
@@ -73,7 +70,7 @@ const CHECKS_THE_ACCOUNT: [(Method, &str); 5] = [
     (Method::PUT, "/v1/following/{user}"),
 ];
 
-/// A visit would change what these erase, copy, replace or check.
+/// These routes record no visit, as it would change what they erase, copy, replace or check.
 const IS_NO_VISIT: [(Method, &str); 6] = [
     (Method::GET, "/v1/admin/verify"),
     (Method::POST, "/v1/admin/verify/repairs"),
@@ -83,10 +80,10 @@ const IS_NO_VISIT: [(Method, &str); 6] = [
     (Method::POST, "/v1/admin/restore/records"),
 ];
 
-/// Checks the token if there is one, turns away a user who is being erased, and records any other's
-/// first successful request of a day.
+/// Checks the token if there is one, and refuses a user who is being erased. It also records each
+/// user's first successful request of a day.
 pub async fn identify(
-    State(api): State<Api>,
+    api: Api,
     Extension(trace_id): Extension<TraceId>,
     mut request: Request,
     next: Next,
@@ -106,7 +103,7 @@ pub async fn identify(
     let path = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
     let route = (request.method().clone(), path);
     let now = api.clock.now();
-    // A host's back end reads under one user ID, whose key would otherwise run hot.
+    // A host's back end reads under one user ID, which would otherwise become a hot key.
     let is_busy = route.0.is_safe() && api.callers.is_busy(visit.user.clone(), now);
     let is_admitted = is_busy && api.admitted.get(&visit.user, now) == Some(Some(visit.day));
     if is_admitted || IS_NO_VISIT.contains(&route) {

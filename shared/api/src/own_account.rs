@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use teahouse_domain::{account::Account, ids::UserId};
+use teahouse_domain::{UserId, people::Account};
 use teahouse_store::{Read, Result, Slot, Store};
 use tokio::sync::OnceCell;
 

@@ -2,18 +2,19 @@
 
 use std::{collections::HashMap, hash::Hash, marker::PhantomData};
 
+use axum::{extract::FromRequestParts, http::request::Parts};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
 use teahouse_store::{Entry, Listing, Position, Slice};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Problem, Result, Services, extract::check_count};
+use crate::{Problem, Result, Services, extract::Query, extract::check_count};
 
 pub const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 100;
 /// Lambda answers with at most 6 MB, and escapes the body once more on the way.
 const MAX_PAGE_BYTES: usize = 2_000_000;
-/// Bounds what a run of hidden items can cost; the page then ends short, with a cursor.
+/// This limits what a run of hidden items can cost. The page then ends short, with a cursor.
 const MAX_READS: usize = 4;
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -25,6 +26,14 @@ pub struct PageQuery {
     /// The `next_cursor` of the previous page.
     #[param(nullable = false)]
     cursor: Option<String>,
+}
+
+impl<S: Sync> FromRequestParts<S> for PageQuery {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        Ok(Query::from_request_parts(parts, state).await?.0)
+    }
 }
 
 impl PageQuery {
@@ -54,7 +63,7 @@ impl<T: ToSchema> Page<T> {
     }
 }
 
-/// A page in the making. `P` is a place in its list.
+/// Builds a page. `P` is a position in its list.
 pub struct Pager<'a, T, P = Position> {
     api: &'a Services,
     list: String,
@@ -69,7 +78,7 @@ pub struct Pager<'a, T, P = Position> {
 }
 
 impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, P> {
-    /// `list` names the list and its order; only its own cursors are accepted.
+    /// `list` names the list and its order. Only cursors that were made for it are accepted.
     pub fn new(api: &'a Services, list: String, query: &PageQuery) -> Result<Self> {
         check_count("limit", query.limit(), MAX_LIMIT)?;
         let after =
@@ -77,13 +86,23 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
         Ok(Self { after, ..Self::first(api, list, query.limit(), MAX_PAGE_BYTES) })
     }
 
-    /// The first page of a list. Its first item is let in whatever its size.
+    /// Starts a first page. Its first item is included whatever its size.
     pub fn first(api: &'a Services, list: String, limit: usize, max_bytes: usize) -> Self {
-        let (after, items, bytes, reads, closed, item_type) = Default::default();
-        Self { api, list, limit, after, items, bytes, max_bytes, reads, closed, item_type }
+        Self {
+            api,
+            list,
+            limit,
+            after: None,
+            items: Vec::new(),
+            bytes: 0,
+            max_bytes,
+            reads: 0,
+            closed: false,
+            item_type: PhantomData,
+        }
     }
 
-    /// The place after which the next slice begins; `None` at the start of the list.
+    /// The position after which the next slice begins, or `None` at the start of the list.
     pub fn after(&self) -> Option<&P> {
         self.after.as_ref()
     }
@@ -91,7 +110,7 @@ impl<'a, T: Serialize + ToSchema, P: Serialize + DeserializeOwned> Pager<'a, T, 
     /// How many entries to read next, or `None` when the page is done.
     pub fn wanted(&self) -> Option<usize> {
         let open = !self.closed && self.items.len() < self.limit && self.reads < MAX_READS;
-        // Having met hidden items once, expect more.
+        // After finding hidden items, it reads extra entries in case there are more.
         let margin = self.reads * DEFAULT_LIMIT;
         open.then(|| (self.limit - self.items.len() + margin).min(MAX_LIMIT))
     }

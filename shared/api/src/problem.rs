@@ -16,7 +16,7 @@ pub struct Problem {
     status: StatusCode,
     code: &'static str,
     detail: String,
-    /// For the log, not for the client.
+    /// This is logged, and never sent to the client.
     cause: Option<String>,
     retry_after_seconds: i64,
 }
@@ -33,7 +33,7 @@ pub struct ProblemBody {
     detail: String,
 }
 
-/// What the request's log line says of its error. `detail` may quote user text, so it stays out.
+/// The part of an error that is logged. `detail` is left out, because it may quote user text.
 #[derive(Debug, Clone)]
 pub(crate) struct Logged {
     pub code: &'static str,
@@ -45,7 +45,7 @@ impl Problem {
         Self { status, code, detail: detail.into(), cause: None, retry_after_seconds: 1 }
     }
 
-    /// For a 429 or a 503. It is rounded up to whole seconds.
+    /// Sets `Retry-After` for a 429 or a 503, rounded up to whole seconds.
     pub fn retry_after(self, wait: SignedDuration) -> Self {
         Self { retry_after_seconds: wait.as_secs() + i64::from(wait.subsec_nanos() > 0), ..self }
     }
@@ -105,7 +105,7 @@ impl Problem {
         Self { cause: Some(cause.to_string()), ..problem }
     }
 
-    /// Whether it was the request that was at fault.
+    /// Whether the error is the client's.
     pub fn is_refusal(&self) -> bool {
         self.status.is_client_error()
     }

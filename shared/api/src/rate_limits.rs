@@ -3,26 +3,23 @@
 use axum::http::StatusCode;
 use jiff::SignedDuration;
 use teahouse_domain::{
-    account::Account,
-    controls::Controls,
-    levels::Privileges,
-    rate::{Bucket, Charge, Limit, LimitedAction, Rate},
-    roles::Role,
+    Charge, Limit, LimitedAction, Rate, Role, TokenBucket, operations::Controls, people::Account,
+    points::Privileges,
 };
 use teahouse_store::{BucketId, Read};
 
 use crate::{Caller, Problem, Result, Services};
 
 /// A limit that applies to a request.
-pub struct Toll {
+pub struct RateLimitCharge {
     bucket: BucketId,
     rate: Rate,
     code: &'static str,
     cause: String,
 }
 
-impl Toll {
-    /// `None` if the action has no limit, or the caller is the host app.
+impl RateLimitCharge {
+    /// The limit on an action, or `None` if it has none or the caller is the host app.
     pub fn on(
         action: LimitedAction,
         caller: &Caller,
@@ -45,7 +42,7 @@ impl Toll {
     }
 
     /// Refuses if `bucket`, as it was read, has no token for `purchase`.
-    pub fn check(&self, api: &Services, bucket: &Bucket, purchase: &str) -> Result<()> {
+    pub fn check(&self, api: &Services, bucket: &TokenBucket, purchase: &str) -> Result<()> {
         match bucket.charge(self.rate, purchase, api.clock.now()) {
             Charge::Wait(wait) => Err(self.refusal(wait)),
             _ => Ok(()),
@@ -57,8 +54,8 @@ impl Toll {
             .retry_after(wait)
     }
 
-    /// One `purchase` is charged once, however often it is tried.
-    pub async fn pay(&self, api: &Services, bucket: Bucket, purchase: &str) -> Result<()> {
+    /// Takes a token. One `purchase` is charged once, however often it is retried.
+    pub async fn pay(&self, api: &Services, bucket: TokenBucket, purchase: &str) -> Result<()> {
         let taking =
             api.store.take_token(&self.bucket, bucket, self.rate, purchase, api.clock.now());
         taking.await?.map_or(Ok(()), |wait| Err(self.refusal(wait)))
@@ -68,25 +65,25 @@ impl Toll {
 /// What a caller may do, and the limit that doing it is charged to.
 pub struct Permit {
     pub privileges: Privileges,
-    charge: Option<(Toll, Bucket)>,
+    charge: Option<(RateLimitCharge, TokenBucket)>,
 }
 
 impl Permit {
-    /// One round trip. Without a `purchase`, each try pays.
+    /// Takes a token, in one round trip. Without a `purchase`, each retry pays again.
     pub async fn pay(self, api: &Services, purchase: Option<String>) -> Result<()> {
-        let Some((toll, bucket)) = self.charge else { return Ok(()) };
+        let Some((charge, bucket)) = self.charge else { return Ok(()) };
         let purchase = purchase.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
-        toll.pay(api, bucket, &purchase).await
+        charge.pay(api, bucket, &purchase).await
     }
 }
 
 impl Services {
-    /// One round trip, to run beside a request's first reads. It refuses a caller who is banned,
+    /// Reads the caller's limit and privileges, in one round trip. It refuses a banned caller,
     /// unless they only want to mute or block.
     pub async fn permit(&self, action: LimitedAction, caller: &Caller) -> Result<Permit> {
         let bucket = async {
             if caller.roles.include(Role::Service) {
-                return Ok(Bucket::default());
+                return Ok(TokenBucket::default());
             }
             Ok(self.store.bucket(&BucketId::of(&caller.user, action)).await?)
         };
@@ -95,8 +92,8 @@ impl Services {
         if !matches!(action, LimitedAction::Mute | LimitedAction::Block) {
             caller.check_unbanned(account.as_ref())?;
         }
-        let toll = Toll::on(action, caller, &controls, account.as_ref());
+        let charge = RateLimitCharge::on(action, caller, &controls, account.as_ref());
         let privileges = caller.privileges(&controls, account.as_ref());
-        Ok(Permit { privileges, charge: toll.map(|toll| (toll, bucket)) })
+        Ok(Permit { privileges, charge: charge.map(|charge| (charge, bucket)) })
     }
 }

@@ -2,15 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use teahouse_domain::{
-    Invalid,
-    ids::UserId,
+    Day, Invalid, UserId,
     ranking::{Arm, Scope},
-    time::Day,
 };
 
 use crate::{Result, Services};
 
-/// It fixes the day too, so that a report which is retried past midnight still counts once.
+/// A receipt includes its day, so that a report that is retried after midnight counts once.
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
     pub scope: Scope,

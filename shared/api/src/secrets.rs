@@ -12,7 +12,7 @@ use crate::{Result, Services, key_cache::KeyCache};
 const MAX_AGE: SignedDuration = SignedDuration::from_mins(5);
 
 pub(crate) struct Secrets {
-    /// The current one first.
+    /// The current secret comes first.
     sources: Vec<Secret>,
     cache: KeyCache<Vec<DecodingKey>>,
 }
@@ -26,7 +26,8 @@ impl Secrets {
 }
 
 impl Services {
-    /// The keys of HS256 tokens, fetched early unless they `suffice`. A fetch also renews the keys of cursors.
+    /// The keys of HS256 tokens. They are fetched again unless they `suffice`, as are those of
+    /// cursors.
     pub(crate) async fn secret_keys(
         &self,
         suffice: impl Fn(&Vec<DecodingKey>) -> bool,

@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use teahouse_domain::{
-    comment::Comment,
-    ids::{CommentId, PostId},
-    post::Post,
-};
+use teahouse_domain::{CommentId, PostId, comments::Comment, posts::Post};
 
 use crate::{
     Caller, Problem, Result, Services,

@@ -2,18 +2,17 @@
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    account::{Account, Visit},
-    ids::UserId,
-    roles::{Role, Roles},
-    timeline::TimelineSettings,
+    Role, Roles, UserId,
+    people::{Account, Visit},
+    timelines::TimelineSettings,
 };
 use teahouse_store::{Read, Result, Slot, Stamp, UserCounts};
 
 use crate::Services;
 
 impl Services {
-    /// Whether a user who is here now has missed posts while away. It only decides what reads
-    /// say and do meanwhile: `fan-out` judges for itself whether to rebuild.
+    /// Whether a returning user has missed posts. This affects only reads until the inbox is
+    /// rebuilt, and `fan-out` decides for itself whether to rebuild it.
     pub async fn has_missed_posts(
         &self,
         user: &UserId,
@@ -39,14 +38,15 @@ impl Services {
         stamp: &Stamp,
     ) -> Result<()> {
         if let Some(seen) = account.fact().filter(|account| account.seen_on == Some(visit.day)) {
-            // A later `service` token says nothing: the host also uses one to act for a member.
+            // A later `service` token proves nothing, because the host also uses one to act for a
+            // member.
             if seen.is_staff || !roles.include(Role::Moderator) {
                 return Ok(());
             }
             let promote = |account: &mut Account| account.is_staff = !account.is_being_erased();
             return self.store.change_account(&visit.user, account.clone(), stamp, promote).await;
         }
-        // The account is written last, because it is what says that the visit is stored.
+        // The account is written last, because it is what marks the visit as stored.
         let now = stamp.changed_at;
         let (_, returning) = tokio::try_join!(
             self.store.create(Slot::vacant(&visit), stamp, visit.clone()),

@@ -1,7 +1,7 @@
 //! BERT's forward pass.
 //!
-//! A batch's texts stand end to end, and each attends to itself, so no time goes on padding. The
-//! vocabulary stays in bytes. Candle's own BERT allows neither.
+//! A batch's texts are concatenated and each attends only to itself, so no time is spent on
+//! padding. The vocabulary stays in 8 bits. Candle's own BERT allows neither.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ pub struct Bert {
     shape: Shape,
     words: Vec<u8>,
     word_steps: Vec<f32>,
-    /// What is added to a word at each place in its text.
+    /// The position embeddings.
     places: Tensor,
     norm: LayerNorm,
     layers: Vec<Layer>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
-use teahouse_domain::semantic::ENCODER_MAGIC;
+use teahouse_domain::semantics::ENCODER_MAGIC;
 
 /// A wider vector would cost a second write unit.
 const MAX_WIDTH: usize = 768;
@@ -40,7 +40,7 @@ pub struct File<'a> {
     /// The vocabulary is four fifths of the weights, and takes a signed byte for each.
     #[serde(borrow)]
     pub words: &'a Bytes,
-    /// For each word, what one step of those bytes is worth.
+    /// For each word, the scale of those bytes.
     pub word_steps: Vec<f32>,
     /// The other tensors by name: their dimensions, and half-precision floats.
     #[serde(borrow)]

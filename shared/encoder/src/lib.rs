@@ -5,15 +5,16 @@ mod file;
 mod source;
 
 use anyhow::{Context, Error, Result};
-use teahouse_domain::{semantic::Vector, text};
+use teahouse_domain::{semantics::Vector, text};
 use tokenizers::{Tokenizer, TruncationParams};
 
-pub use self::source::{SOURCE_FILES, pack};
 use self::{bert::Bert, file::File};
 
-/// More than the most tokens can stand for in prose. It bounds the tokenizer's time.
+pub use self::source::{SOURCE_FILES, pack};
+
+/// The tokenizer reads only this much, which is more than the token limit covers in prose.
 const BYTES_READ: usize = 4_000;
-/// Enough to make the most of each pass over the weights, in a few megabytes.
+/// This makes good use of each pass over the weights, and takes a few megabytes.
 const TOKENS_AT_ONCE: usize = 512;
 
 pub struct Encoder {
@@ -25,12 +26,12 @@ pub struct Encoder {
 #[derive(Debug, Clone)]
 pub struct Encoded {
     pub vector: Vector,
-    /// False if the text reached a limit, so that the vector may be of its beginning alone.
+    /// This is false if the text was cut off, so that the vector covers only its beginning.
     pub is_whole: bool,
 }
 
 impl Encoder {
-    /// From what [`pack`] made.
+    /// Loads a file that [`pack`] made.
     pub fn load(file: &[u8]) -> Result<Self> {
         let file = File::decode(file)?;
         let tokenizer = Tokenizer::from_bytes(file.tokenizer).map_err(Error::from_boxed);
@@ -69,7 +70,7 @@ impl Encoder {
 
     fn tokens(&self, text: &str) -> Result<(Vec<u32>, bool)> {
         let read = text::beginning(text, BYTES_READ);
-        // Its own message could quote the text.
+        // The tokenizer's error is dropped, because it could quote the text.
         let tokens =
             self.tokenizer.encode_fast(read.trim(), true).ok().context("tokenizing failed")?;
         // The tokenizer may stop at the limit without telling whether more would have followed.

@@ -7,7 +7,7 @@ use candle_core::{DType, Device, safetensors::load_buffer};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_bytes::Bytes;
 use serde_json::Value;
-use teahouse_domain::semantic::quantised;
+use teahouse_domain::semantics::quantised;
 
 use crate::file::{File, Shape};
 
@@ -29,7 +29,7 @@ fn json<T: DeserializeOwned>(files: &Files<'_>, name: &str) -> Result<T> {
     serde_json::from_str(text.trim_start_matches('\u{FEFF}')).context(name.to_owned())
 }
 
-/// Refuses a model that would load, and give other vectors than its makers' code does.
+/// Reads the model's shape, and refuses one whose vectors we would compute wrongly.
 fn shape_of(files: &Files<'_>) -> Result<Shape> {
     #[derive(Deserialize)]
     struct Config {

@@ -14,7 +14,7 @@ const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱ
 const BLANK_LETTERS: [char; 4] = ['\u{115F}', '\u{1160}', '\u{3164}', '\u{FFA0}'];
 const SOFT_HYPHEN: char = '\u{AD}';
 
-/// By character, so that a word is converted alike wherever it stands.
+/// Characters are converted one by one, so that a word is converted the same in any context.
 static SIMPLIFIED: LazyLock<Vec<char>> = LazyLock::new(|| {
     let converter = OpenCC::from_config(BuiltinConfig::T2s);
     let simplify = |c: char| converter.as_ref().ok()?.convert(&c.to_string()).chars().next();
@@ -23,12 +23,12 @@ static SIMPLIFIED: LazyLock<Vec<char>> = LazyLock::new(|| {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
-    /// Of a script that puts spaces between words.
+    /// A letter of a script that puts spaces between words.
     Letter,
     Digit,
     Unspaced,
     Space,
-    /// Punctuation, emoji and invisible characters too.
+    /// This includes punctuation, emoji and invisible characters.
     Symbol,
 }
 
@@ -79,7 +79,7 @@ fn latin_look_alike(c: char) -> Option<char> {
     let skeleton = |c: char| {
         let skeleton: String = unicode_security::skeleton(&c.to_string()).collect();
         match skeleton.as_bytes() {
-            // The skeletons of `m` and of every capital `I`.
+            // These are the skeletons of `m` and of every capital `I`.
             b"rn" => Some('m'),
             b"l" if c.is_uppercase() => Some('i'),
             [only] if only.is_ascii_alphabetic() => Some(char::from(only.to_ascii_lowercase())),
@@ -97,7 +97,7 @@ fn simplified(c: char) -> char {
     offset.and_then(|offset| SIMPLIFIED.get(usize::try_from(offset).ok()?).copied()).unwrap_or(c)
 }
 
-/// Gives what `c` stands for: nothing for an accent, and several characters for a ligature.
+/// Passes on the plain form of `c`: nothing for an accent, and several characters for a ligature.
 pub fn fold(c: char, mut give: impl FnMut(Folded)) {
     if let Some(plain) = Some(c).filter(char::is_ascii).or_else(|| boxed_letter(c)) {
         let (class, was_capital) = (class_of(plain), plain.is_ascii_uppercase());

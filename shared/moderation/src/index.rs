@@ -1,14 +1,14 @@
-//! Finds entries in one reading of a text, and tells a disguise from a coincidence.
+//! Finds word-list entries in a normalised text, and tells a disguise from a coincidence.
 
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
-use teahouse_domain::moderation::{ListName, WordList};
+use teahouse_domain::{ListName, moderation::WordList};
 
 use crate::{
     fold::Class,
-    reading::{Gap, Reading, Unit},
+    reading::{Gap, NormalisedText, Unit},
 };
 
 /// A word that splits into one of these and more is prose, not a disguise: "the pen is".
@@ -21,18 +21,22 @@ const SMALL_WORDS: [&str; 40] = [
 pub struct Entry {
     pub list: Arc<(ListName, WordList)>,
     pub word: Box<str>,
-    /// Its units' characters, and whether a gap comes before each.
+    /// The entry's characters, and whether a gap comes before each.
     shape: Box<[(char, bool)]>,
 }
 
 impl Entry {
-    pub fn of(list: &Arc<(ListName, WordList)>, word: &str, reading: &Reading) -> (String, Self) {
+    pub fn of(
+        list: &Arc<(ListName, WordList)>,
+        word: &str,
+        reading: &NormalisedText,
+    ) -> (String, Self) {
         let shape =
             reading.units.iter().map(|unit| (unit.folded.c, unit.gap != Gap::None)).collect();
         (reading.key.clone(), Self { list: list.clone(), word: word.into(), shape })
     }
 
-    /// Whether `units`, whose merged characters are the entry's, spell it.
+    /// Whether `units` really spell the entry, given that their normalised characters match.
     fn is_spelt_by(&self, units: &[Unit]) -> bool {
         let letters =
             || units.iter().map(|unit| unit.folded).filter(|it| it.class == Class::Letter);
@@ -43,7 +47,7 @@ impl Entry {
                 letters().all(|it| it.was_capital || it.c == 'l')
                     && letters().filter(|it| it.was_capital).count() > 1
             }
-            // A digit or a symbol for a letter, but not a bare number for a word.
+            // A digit or a symbol may stand for a letter, but a plain number is not a word.
             _ => wanted.is_alphabetic() && letters().next().is_some(),
         };
         units.iter().zip(&self.shape).all(spells) && !self.is_prose(units)
@@ -65,7 +69,7 @@ impl Entry {
             && pieces.iter().any(|piece| SMALL_WORDS.contains(&piece.as_str()))
     }
 
-    /// Characters have the entry's syllables, so that 西安 is not 先. Pinyin may be written joined.
+    /// Chinese characters must match by syllable, so that 西安 is not 先. Pinyin may be joined.
     fn is_sounded_by(&self, units: &[Unit]) -> bool {
         let agrees = |(unit, &(_, begins)): (&Unit, &(char, bool))| match unit.folded.class {
             Class::Unspaced => (unit.gap != Gap::None) == begins,
@@ -88,7 +92,7 @@ fn is_edge(inner: &Unit, outer: &Unit, gap: Gap) -> bool {
 
 pub struct Index {
     automaton: AhoCorasick,
-    /// By pattern.
+    /// The entries of each pattern in the automaton.
     entries: Vec<Vec<Entry>>,
 }
 
@@ -104,7 +108,7 @@ impl Index {
 
     pub fn search<'a>(
         &'a self,
-        reading: &Reading,
+        reading: &NormalisedText,
         by_sound: bool,
         found: &mut impl FnMut(&'a Entry, Range<usize>, bool),
     ) {

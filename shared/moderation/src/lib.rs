@@ -2,14 +2,14 @@
 
 mod fold;
 mod index;
-mod library;
 pub mod model;
+mod model_store;
 mod reading;
 mod screener;
 mod words;
 
 pub use crate::{
-    library::Library,
+    model_store::ModelStore,
     screener::{Assessment, Screener},
     words::{Match, WordLists, tidy_words},
 };

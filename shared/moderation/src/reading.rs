@@ -1,4 +1,4 @@
-//! The ways in which a text is read for words. Entries are read the same way, so they compare.
+//! Normalises text for matching. Word-list entries are normalised the same way, so they compare.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const STAND_INS: [char; 3] = ['@', '$', '!'];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Symbols {
     Skipped,
-    /// Stand-ins count, and the rest are skipped.
+    /// The symbols in `STAND_INS` count as letters, and the rest are skipped.
     AsLetters,
     Kept,
 }
@@ -23,7 +23,7 @@ pub enum Gap {
     None,
     Apostrophe,
     Symbols,
-    /// With or without symbols.
+    /// There was a space, with or without symbols.
     Space,
 }
 
@@ -36,7 +36,7 @@ pub struct Unit {
 }
 
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct NormalisedText {
     pub units: Vec<Unit>,
     /// The units' characters, with look-alikes merged. This is what is searched.
     pub key: String,
@@ -46,7 +46,7 @@ pub struct Reading {
     pub has_letter_symbols: bool,
 }
 
-/// Merging `i` with `l` is too coarse, so a match is then checked unit by unit.
+/// Maps look-alikes to one character. That is too coarse, so each match is then checked exactly.
 fn merged(c: char) -> char {
     match c {
         '0' => 'o',
@@ -59,7 +59,7 @@ fn merged(c: char) -> char {
     }
 }
 
-impl Reading {
+impl NormalisedText {
     fn push(&mut self, unit: Unit, key: char) {
         self.offsets.push(self.key.len());
         self.key.push(key);

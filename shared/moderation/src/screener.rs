@@ -4,16 +4,16 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use teahouse_domain::{
-    markdown,
-    moderation::{Category, Cause, ModelId, ModerationSettings, Verdict, Writing},
-    semantic::Vector,
+    Category, Cause, ModelId, Verdict, markdown,
+    moderation::{ModerationSettings, Writing},
+    semantics::Vector,
 };
 use utoipa::ToSchema;
 
 use crate::{Match, WordLists, model::Model};
 
 const MAX_MATCHES: usize = 20;
-/// Enough for a moderator to see why, in an item that stays small.
+/// This is enough for a moderator to see why, and keeps the item small.
 const MAX_WORD_CAUSES: usize = 5;
 
 pub struct Screener {
@@ -48,7 +48,8 @@ impl Match {
 }
 
 impl Screener {
-    /// Markdown is also read as it is shown, where entities and links can join a word's halves.
+    /// Finds listed words. Markdown is also searched as shown, since markup can join a word's
+    /// halves.
     pub fn matches(&self, writing: &Writing) -> Vec<Match> {
         let shown = writing.prose.iter().map(|text| markdown::shown(text));
         let shown = Vec::from_iter(shown.filter(|text| !writing.prose.contains(text)));
@@ -69,7 +70,7 @@ impl Screener {
         encoder.filter(|it| self.model.is_unsure(&assessment.scores, it))
     }
 
-    /// With the text's vector and its encoder, what the model is unsure of is scored again.
+    /// Screens a text. Given its vector, it scores again what the model is unsure of.
     pub fn assess(&self, writing: &Writing, vector: Option<&(ModelId, Vector)>) -> Assessment {
         let (mut matches, mut scores) = (self.matches(writing), self.model.scores(&writing.text()));
         if let Some((encoder, vector)) = vector {

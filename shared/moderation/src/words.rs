@@ -1,4 +1,4 @@
-//! Word lists. Each reading of a text is searched once, however many entries there are.
+//! Word lists. Each normalised form of a text is searched once, however many entries there are.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -9,26 +9,23 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 use teahouse_domain::{
-    Invalid,
-    moderation::{Category, ListAction, ListName, MAX_LIST_WORDS, Verdict, WordList},
+    Category, Invalid, ListName, Verdict, check_length,
+    moderation::{ListAction, MAX_LIST_WORDS, WordList},
 };
 use utoipa::ToSchema;
 
 use crate::{
     fold::Class,
     index::{Entry, Index},
-    reading::{Reading, Symbols},
+    reading::{NormalisedText, Symbols},
 };
 
-/// It also bounds the work that one place in a text can cause.
+/// This limit also bounds the work that one place in a text can cause.
 const MAX_WORD_CHARS: usize = 100;
 
-/// Trimmed, without blanks and repeats.
+/// Checks and trims a list's words, and removes blanks and repeats.
 pub fn tidy_words(words: &[String]) -> Result<Vec<&str>, Invalid> {
-    if words.len() > MAX_LIST_WORDS {
-        let detail = format!("words: has {}; the limit is {MAX_LIST_WORDS}", words.len());
-        return Err(Invalid::new("too_many_words", detail));
-    }
+    check_length("too_many_words", "words", words.len(), MAX_LIST_WORDS)?;
     if let Some(index) =
         words.iter().position(|word| word.trim().chars().nth(MAX_WORD_CHARS).is_some())
     {
@@ -63,18 +60,19 @@ struct Matcher {
     sounded: Index,
 }
 
-struct Readings {
-    plain: Reading,
-    with_stand_ins: Option<Reading>,
-    literal: Reading,
-    sounds: Reading,
+struct NormalisedTexts {
+    plain: NormalisedText,
+    with_stand_ins: Option<NormalisedText>,
+    literal: NormalisedText,
+    sounds: NormalisedText,
 }
 
-impl Readings {
+impl NormalisedTexts {
     fn of(text: &str) -> Self {
         let (plain, literal) =
-            (Reading::of(text, Symbols::Skipped), Reading::of(text, Symbols::Kept));
-        let with_stand_ins = literal.has_stand_ins().then(|| Reading::of(text, Symbols::AsLetters));
+            (NormalisedText::of(text, Symbols::Skipped), NormalisedText::of(text, Symbols::Kept));
+        let with_stand_ins =
+            literal.has_stand_ins().then(|| NormalisedText::of(text, Symbols::AsLetters));
         Self { sounds: plain.by_sound(), plain, with_stand_ins, literal }
     }
 }
@@ -85,7 +83,7 @@ impl Matcher {
         for (name, settings, words) in lists {
             let list = Arc::new((name, settings));
             for word in &words {
-                let kept = Reading::of(word, Symbols::Kept);
+                let kept = NormalisedText::of(word, Symbols::Kept);
                 if [kept.units.first(), kept.units.last()]
                     .iter()
                     .flatten()
@@ -94,7 +92,7 @@ impl Matcher {
                     literal.push(Entry::of(&list, word, &kept));
                     continue;
                 }
-                let plain = Reading::of(word, Symbols::Skipped);
+                let plain = NormalisedText::of(word, Symbols::Skipped);
                 spelt.push(Entry::of(&list, word, &plain));
                 // One syllable has too many homophones to mean anything.
                 let is_chinese =
@@ -113,7 +111,7 @@ impl Matcher {
 
     fn search<'a>(
         &'a self,
-        readings: &Readings,
+        readings: &NormalisedTexts,
         mut found: impl FnMut(&'a Entry, Range<usize>, bool),
     ) {
         for reading in [&readings.plain].into_iter().chain(&readings.with_stand_ins) {
@@ -125,7 +123,7 @@ impl Matcher {
 }
 
 pub struct WordLists {
-    /// `None` if there is nothing to find.
+    /// This is `None` if there are no words to find.
     flagged: Option<Matcher>,
     allowed: Matcher,
 }
@@ -138,10 +136,10 @@ impl WordLists {
         Ok(Self { flagged, allowed: Matcher::new(allowed)? })
     }
 
-    /// Each entry at most once.
+    /// Finds the entries in a text, each at most once.
     pub fn find(&self, text: &str) -> Vec<Match> {
         let Some(flagged) = &self.flagged else { return Vec::new() };
-        let readings = Readings::of(text);
+        let readings = NormalisedTexts::of(text);
         // For each byte, the furthest end of an allowed phrase that begins at or before it.
         let mut allowed_until = vec![0; text.len()];
         self.allowed.search(&readings, |_, span, _| {

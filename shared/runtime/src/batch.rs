@@ -1,9 +1,9 @@
-//! SQS batches: each message is parsed, handled and reported by itself.
+//! SQS batches: each message is parsed, handled and reported separately.
 
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
-use teahouse_domain::{event::Event, ids::TraceId};
+use teahouse_domain::{TraceId, events::Event};
 
 /// The body of a queue message.
 pub trait Job: DeserializeOwned + Send + Sync {
@@ -77,7 +77,7 @@ impl Report {
     }
 }
 
-/// Handles a batch's messages side by side; the template's batch size bounds how many.
+/// Handles a batch's messages concurrently. The template's batch size limits how many there are.
 pub async fn each_message<J: Job>(
     worker: &'static str,
     batch: SqsEvent,

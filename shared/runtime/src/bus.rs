@@ -5,10 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use aws_sdk_eventbridge::{Client, types::PutEventsRequestEntry};
 use serde::Serialize;
-use teahouse_domain::{
-    event::{Event, SCHEMA_VERSION},
-    webhook::Webhooks,
-};
+use teahouse_domain::events::{Event, SCHEMA_VERSION, Webhooks};
 use teahouse_store::{Read, Store};
 use tokio::sync::Mutex;
 
@@ -32,7 +29,7 @@ pub struct Bus {
     name: String,
     store: Store,
     clock: Clock,
-    /// Locked, so that batches side by side share one read.
+    /// This is locked, so that concurrent batches share one read.
     webhooks: Mutex<ShortCache<(), Arc<Webhooks>>>,
 }
 
@@ -49,7 +46,7 @@ impl Bus {
         })
     }
 
-    /// If the settings cannot be read, the webhooks' worker decides.
+    /// Whether a webhook wants the event. If the settings cannot be read, the worker decides later.
     async fn has_webhook(&self, event: &Event) -> bool {
         let load = async {
             self.store.get(&(), Read::Eventual).await.map(|it| Arc::new(it.unwrap_or_default()))
@@ -58,7 +55,7 @@ impl Bus {
         webhooks.map_or(true, |webhooks| webhooks.wanting(event.change.name()).next().is_some())
     }
 
-    /// Succeeds only once the bus has taken every one of at most [`Self::BATCH_LIMIT`] events.
+    /// Publishes up to [`Self::BATCH_LIMIT`] events, and succeeds only once the bus has them all.
     pub async fn publish(&self, events: Vec<&Event>) -> Result<()> {
         let mut entries = Vec::new();
         for event in events {

@@ -1,17 +1,15 @@
-//! What one function instance remembers for a few seconds.
+//! A cache that one function instance keeps for a few seconds.
 
-use std::{
-    collections::HashMap,
-    hash::Hash,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashMap, hash::Hash};
 
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use quick_cache::{Weighter, unsync::Cache};
 
 /// With a second for an eventual read and one in a CDN, a change reaches every reader within five.
 pub(crate) const MAX_AGE: SignedDuration = SignedDuration::from_secs(3);
 
-/// How old a cached value may be. A bare time stands for the usual three seconds before it.
+/// How old a cached value may be. A `Timestamp` converts to the usual three seconds.
 #[derive(Debug, Clone, Copy)]
 pub struct Freshness {
     now: Timestamp,
@@ -19,7 +17,7 @@ pub struct Freshness {
 }
 
 impl Freshness {
-    /// Nothing cached will do, but what is read is kept for others.
+    /// Accepts no cached value. What is read is still cached for others.
     pub fn current(now: Timestamp) -> Self {
         Self { now, max_age: SignedDuration::ZERO }
     }
@@ -35,16 +33,18 @@ impl From<Timestamp> for Freshness {
     }
 }
 
-/// Ages are by the stack's clock, which a cache library would not read.
+/// A bounded cache whose entries age by the stack's clock, which `teahouse local` can move.
 pub struct ShortCache<K, V> {
-    capacity: usize,
-    weigh: fn(&V) -> usize,
-    held: Mutex<Held<K, V>>,
+    entries: Mutex<Cache<K, (Timestamp, V), Weigh<V>>>,
 }
 
-struct Held<K, V> {
-    entries: HashMap<K, (Timestamp, V)>,
-    weight: usize,
+struct Weigh<V>(fn(&V) -> usize);
+
+impl<K, V> Weighter<K, (Timestamp, V)> for Weigh<V> {
+    fn weight(&self, _: &K, (_, value): &(Timestamp, V)) -> u64 {
+        // An entry that weighs nothing would never be evicted.
+        (self.0)(value).max(1).try_into().unwrap_or(u64::MAX)
+    }
 }
 
 impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
@@ -52,18 +52,16 @@ impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
         Self::weighed(entries, |_| 1)
     }
 
-    /// For values whose sizes differ widely.
+    /// Makes a cache for values whose sizes differ widely. `capacity` is in the units of `weigh`.
     pub fn weighed(capacity: usize, weigh: fn(&V) -> usize) -> Self {
-        Self { capacity, weigh, held: Mutex::new(Held { entries: HashMap::new(), weight: 0 }) }
-    }
-
-    fn held(&self) -> MutexGuard<'_, Held<K, V>> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+        let weight = capacity.try_into().unwrap_or(u64::MAX);
+        Self { entries: Mutex::new(Cache::with_weighter(weight, Weigh(weigh))) }
     }
 
     pub fn get(&self, key: &K, wanted: impl Into<Freshness>) -> Option<V> {
-        let (Freshness { now, max_age }, held) = (wanted.into(), self.held());
-        let (read_at, value) = held.entries.get(key)?;
+        let Freshness { now, max_age } = wanted.into();
+        let entries = self.entries.lock();
+        let (read_at, value) = entries.get(key)?;
         (now.duration_since(*read_at).abs() < max_age).then(|| value.clone())
     }
 
@@ -83,21 +81,14 @@ impl<K: Eq + Hash, V: Clone> ShortCache<K, V> {
         load.await.inspect(|value| self.put(key.clone(), value.clone(), wanted.now))
     }
 
-    /// `read_at` is from before the read began. A full cache starts over.
+    /// Stores a value. `read_at` must be from before the read began.
     pub fn put(&self, key: K, value: V, read_at: Timestamp) {
-        let (weight, mut held) = ((self.weigh)(&value), self.held());
-        held.weight -= held.entries.remove(&key).map_or(0, |(_, old)| (self.weigh)(&old));
-        if held.weight + weight > self.capacity {
-            held.entries.clear();
-            held.weight = 0;
-        }
-        held.entries.insert(key, (read_at, value));
-        held.weight += weight;
+        self.entries.lock().insert(key, (read_at, value));
     }
 }
 
 impl<K: Eq + Hash + Clone, V: Clone> ShortCache<K, Option<V>> {
-    /// What is not cached comes from one call of `load`. Absence is cached too.
+    /// Gets many values, and loads the missing ones with one call. Absence is cached too.
     pub async fn get_many<E, F: Future<Output = Result<HashMap<K, V>, E>>>(
         &self,
         keys: &[K],

@@ -10,7 +10,7 @@ use std::{
 
 use jiff::Timestamp;
 
-/// Set only by `teahouse local --watch`, whose functions run in other processes.
+/// Only `teahouse local --watch` sets this, as its functions run in other processes.
 pub const CLOCK_FILE_VARIABLE: &str = "TEAHOUSE_CLOCK_FILE";
 
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ pub enum Clock {
 }
 
 impl Clock {
-    /// Whole microseconds, which is what keys hold.
+    /// The time in whole microseconds, which is what keys hold.
     pub fn now(&self) -> Timestamp {
         let shift = match self {
             Self::System => 0,

@@ -1,4 +1,4 @@
-//! The stack's queues as an operator sees them, and the way back from their dead letters.
+//! The stack's queues as an operator sees them, and the redriving of their dead letters.
 
 use anyhow::{Context, Result, ensure};
 use aws_sdk_sqs::{
@@ -25,8 +25,7 @@ pub struct DeadLetterQueue {
 }
 
 impl Host {
-    /// Each entry of the variables is the name of a dead-letter queue, that of the queue which it
-    /// serves, and that queue's workers, with commas between them.
+    /// Reads `WORK_QUEUES`, whose entries have the form `dead-letter queue,queue,workers`.
     pub fn work_queues(&self) -> Result<Vec<WorkQueue>> {
         let DeadLetterQueue { client, url } = self.stream_dead_letters()?;
         let queue = |entry: &str| {
@@ -49,7 +48,7 @@ impl Host {
         entries.map(queue).collect::<Option<_>>().context("an entry of WORK_QUEUES is malformed")
     }
 
-    /// Its messages name the stream batches that the relay gave up on.
+    /// The queue whose messages name the stream batches that the relay gave up on.
     pub fn stream_dead_letters(&self) -> Result<DeadLetterQueue> {
         let url = self.required("STREAM_DEAD_LETTERS_URL")?.to_owned();
         Ok(DeadLetterQueue { client: Client::new(&self.sdk), url })
@@ -96,7 +95,7 @@ impl DeadLetterQueue {
         count(&self.client, &self.url).await
     }
 
-    /// Up to `limit` messages, and no more than one call gives.
+    /// Receives up to `limit` messages, with one call.
     pub async fn receive(&self, limit: usize) -> Result<Vec<Message>> {
         // Without a wait, SQS asks only some of its servers, and may find nothing.
         let call = self.client.receive_message().queue_url(&self.url).wait_time_seconds(1);

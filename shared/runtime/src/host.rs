@@ -5,12 +5,12 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
 use jiff::tz::TimeZone;
-use teahouse_domain::webhook::Reach;
+use teahouse_domain::events::AllowedTargets;
 use teahouse_store::{Store, TableNames};
 
 use crate::{Bucket, Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics, Secret};
 
-/// Set by `teahouse local`, and never by the template.
+/// `teahouse local` sets this, and the template never does.
 pub const LOCAL_VARIABLE: &str = "TEAHOUSE_LOCAL";
 
 /// Lambda fills this from the process; the local runner fills it from the template.
@@ -54,8 +54,12 @@ impl Host {
         TimeZone::get(name).with_context(|| format!("`{name}` is not an IANA time zone"))
     }
 
-    pub fn webhook_reach(&self) -> Reach {
-        if self.optional(LOCAL_VARIABLE).is_some() { Reach::AlsoLoopback } else { Reach::Public }
+    pub fn webhook_targets(&self) -> AllowedTargets {
+        if self.optional(LOCAL_VARIABLE).is_some() {
+            AllowedTargets::AlsoLoopback
+        } else {
+            AllowedTargets::Public
+        }
     }
 
     pub fn store(&self) -> Result<Store> {
@@ -73,7 +77,7 @@ impl Host {
         Ok(JobQueue::new(aws_sdk_sqs::Client::new(&self.sdk), url))
     }
 
-    /// For a queue that the stack may have been deployed without.
+    /// A queue that the stack may have been deployed without.
     pub fn optional_queue(&self, url_variable: &str) -> Option<JobQueue> {
         self.queue(url_variable).ok()
     }

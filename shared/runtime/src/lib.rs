@@ -1,19 +1,19 @@
-//! What every function needs from Lambda and its neighbours: settings, a clock, logs, metrics,
-//! queues, buckets and the bus.
+//! What every function needs from AWS: settings, a clock, logs, metrics, queues, buckets and the
+//! bus.
 
 pub mod batch;
 mod bucket;
 mod bus;
+mod busy_items;
 mod cache;
 mod clock;
 mod dead_letters;
-mod demand;
 mod host;
 pub mod logs;
 mod metrics;
 mod queue;
+mod request_rates;
 mod secret;
-mod targets;
 
 use lambda_runtime::{LambdaEvent, service_fn};
 use serde::{Serialize, de::DeserializeOwned};
@@ -21,15 +21,15 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use crate::{
     bucket::Bucket,
     bus::Bus,
+    busy_items::BusyItemCache,
     cache::{Freshness, ShortCache},
     clock::{CLOCK_FILE_VARIABLE, Clock},
     dead_letters::{DeadLetterQueue, WorkQueue},
-    demand::Demand,
     host::{Host, LOCAL_VARIABLE},
     metrics::{MetricSink, Metrics},
     queue::JobQueue,
+    request_rates::RequestRates,
     secret::Secret,
-    targets::Targets,
 };
 
 /// A function that a queue or a stream triggers.
@@ -53,7 +53,7 @@ pub async fn serve<W: Worker>() -> anyhow::Result<()> {
     lambda_runtime::run(handler).await.map_err(anyhow::Error::from_boxed)
 }
 
-/// Pauses before resending the entries that a batch call did not take.
+/// The pauses before resending the entries that a batch call did not accept.
 fn resend_pauses() -> impl Iterator<Item = std::time::Duration> {
     use backon::BackoffBuilder;
     let first = std::time::Duration::from_millis(25);

@@ -1,6 +1,6 @@
 //! JSON logs. They hold trace IDs and route templates, never tokens or user text.
 
-use teahouse_domain::ids::TraceId;
+use teahouse_domain::TraceId;
 use tracing_subscriber::{EnvFilter, fmt::MakeWriter};
 
 /// Logs at `level`, or as `RUST_LOG` says.

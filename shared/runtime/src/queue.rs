@@ -5,7 +5,7 @@ use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
 use futures::FutureExt;
 use jiff::SignedDuration;
 use serde::Serialize;
-use teahouse_domain::ids::Fingerprint;
+use teahouse_domain::Fingerprint;
 
 pub(crate) const BATCH_LIMIT: usize = 10;
 
@@ -24,7 +24,7 @@ impl JobQueue {
         self.send_fairly(jobs, |_| None).await
     }
 
-    /// SQS holds back a tenant's jobs while they crowd out those of others.
+    /// Sends jobs with a tenant each. SQS holds back a tenant's jobs while they crowd out others'.
     pub async fn send_fairly<J: Serialize + Sync>(
         &self,
         jobs: &[J],
@@ -42,7 +42,7 @@ impl JobQueue {
         self.send_all(jobs, |_| None, Some((delay.as_secs().max(0) + 1).try_into()?)).await
     }
 
-    /// Without the delay that the queue itself has.
+    /// Sends jobs without the queue's own delay.
     pub async fn send_at_once(&self, jobs: &[impl Serialize + Sync]) -> Result<()> {
         self.send_all(jobs, |_| None, Some(0)).await
     }

@@ -2,9 +2,8 @@
 
 use proptest::{collection::vec, prelude::*, sample::select};
 use teahouse_domain::{
-    content::{Content, Status},
-    ids::Fingerprint,
-    moderation::{Act, Cause, Decision, Effect, ListAction, Standing, Verdict, WordList},
+    Act, ActOutcome, Cause, Content, Decision, Fingerprint, ReviewState, Status, Verdict,
+    moderation::{ListAction, WordList},
 };
 use teahouse_moderation::WordLists;
 
@@ -34,16 +33,16 @@ proptest! {
                 4 => decide(true),
                 5 => decide(false),
                 6 => Act::Appeal("a".into()),
-                _ => Act::Report { round: content.standing().report_round, holds: behind == 0, cause: Cause::Reports { count: 1, categories: vec![] } },
+                _ => Act::Report { round: content.review_state().report_round, holds: behind == 0, cause: Cause::Reports { count: 1, categories: vec![] } },
             };
-            let effect = content.undergo(&act, hour(0));
-            prop_assert!(effect == Effect::Applied || content == before);
-            prop_assert!(behind == 0 || step > 5 || effect == Effect::Outdated);
-            passed.extend((effect == Effect::Applied && (step == 4 || (step == 1 && content.standing().stage.is_none()))).then_some(revision));
+            let effect = content.apply(&act, hour(0));
+            prop_assert!(effect == ActOutcome::Applied || content == before);
+            prop_assert!(behind == 0 || step > 5 || effect == ActOutcome::Outdated);
+            passed.extend((effect == ActOutcome::Applied && (step == 4 || (step == 1 && content.review_state().stage.is_none()))).then_some(revision));
             prop_assert!(content.public_body().is_none_or(|body| passed.last() == Some(body)));
             prop_assert_eq!(content.latest_body(), Some(&latest));
             let again = content.clone();
-            content.undergo(&act, hour(1));
+            content.apply(&act, hour(1));
             prop_assert_eq!(&content, &again);
         }
     }
@@ -68,7 +67,7 @@ proptest! {
     fn only_a_person_takes_a_reported_item_out_of_the_queue(steps in vec(0..8_u8, 0..40)) {
         let (mut content, mut is_reported) = (Content::new(Status::Published, 1_u32), false);
         for step in steps {
-            let Standing { revision, report_round: round, .. } = content.standing();
+            let ReviewState { revision, report_round: round, .. } = content.review_state();
             let screen = |verdict| Act::Screen { revision, verdict, causes: vec![] };
             let report = |holds| Act::Report { round, holds, cause: Cause::Reports { count: 1, categories: vec![] } };
             let decide = |approve| Act::Decide { revision, overrule: false,
@@ -77,22 +76,22 @@ proptest! {
             match acts.get(usize::from(step)) {
                 None => content.edit(revision + 1),
                 Some(act) => {
-                    let is_applied = content.undergo(act, hour(0)) == Effect::Applied;
+                    let is_applied = content.apply(act, hour(0)) == ActOutcome::Applied;
                     match act {
                         Act::Report { .. } => is_reported |= is_applied,
                         Act::Decide { .. } => {
                             prop_assert!(is_applied || !is_reported);
-                            prop_assert!(!is_applied || !content.standing().is_in_queue());
+                            prop_assert!(!is_applied || !content.review_state().is_in_queue());
                             is_reported = false;
                         }
                         _ => {}
                     }
                     let once = content.clone();
-                    content.undergo(act, hour(1));
+                    content.apply(act, hour(1));
                     prop_assert_eq!(&content, &once);
                 }
             }
-            prop_assert!(content.standing().is_in_queue() || !is_reported);
+            prop_assert!(content.review_state().is_in_queue() || !is_reported);
         }
     }
 }

@@ -223,7 +223,7 @@ async fn importing_again_mends_a_page_that_an_empty_thread_was_given() {
     // As the first release stored them. A post with an ID of its own is never merged.
     for (number, url) in [(1, "http://tea.example/a"), (2, "https://tea.example/a")] {
         let name = format!("disqus:thread:{number}");
-        let id = teahouse_domain::ids::PostId::for_external(&name.parse().unwrap());
+        let id = teahouse_domain::PostId::for_external(&name.parse().unwrap());
         site.import([json!({ "type": "post", "id": id, "external_id": name, "url": url, "title": "T", "author": "a", "created_at": "2020-01-01T09:00:00Z" })]).await;
     }
     site.import([json!({ "type": "comment", "external_id": "c", "on": { "post": "disqus:thread:2" }, "author": "a", "text": "t", "created_at": "2020-01-01T10:00:00Z" })]).await;

@@ -17,7 +17,7 @@ fn comment(number: u8, status: &str, text: &str) -> Value {
 }
 
 fn comment_id(number: u8) -> String {
-    teahouse_domain::ids::CommentId::for_external(&number.to_string().parse().unwrap()).to_string()
+    teahouse_domain::CommentId::for_external(&number.to_string().parse().unwrap()).to_string()
 }
 
 fn balance(points: i64) -> Value {

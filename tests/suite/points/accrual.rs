@@ -1,5 +1,5 @@
 use serde_json::json;
-use teahouse_domain::ids::PostId;
+use teahouse_domain::PostId;
 
 use super::archive;
 use crate::support::{Site, id};
@@ -263,7 +263,7 @@ async fn a_day_leaves_the_ledger_after_100_days_and_its_cap_still_holds() {
 
     // The visitor's row has expired by now, and the import makes it anew.
     site.set_clock("2031-01-01T12:00:00Z").await;
-    assert_eq!(site.steer("settlement", "2030-06-10", "rerun").await["state"], "running");
+    assert_eq!(site.update_mode("settlement", "2030-06-10", "rerun").await["state"], "running");
     site.drain().await;
     assert_eq!(site.run("settlement", "2030-06-10").await["outcome"]["earners"], 1);
     let late = json!({ "type": "post", "external_id": "p", "author": "visitor", "text": "t", "created_at": "2030-06-10T01:00:00Z" });

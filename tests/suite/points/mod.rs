@@ -22,7 +22,7 @@ use std::{
 use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 use teahouse_domain::points::{Action, Earner};
-use teahouse_store::Seed;
+use teahouse_store::operations::Seed;
 
 use crate::support::{Site, encoded};
 
@@ -117,7 +117,7 @@ impl Site {
         self.operator().get(&format!("{RUNS}/{kind}/{day}")).await.ok()
     }
 
-    async fn steer(&self, kind: &str, day: &str, verb: &str) -> Value {
+    async fn update_mode(&self, kind: &str, day: &str, verb: &str) -> Value {
         self.operator().post(&format!("{RUNS}/{kind}/{day}/{verb}"), json!({})).await.ok()
     }
 

@@ -6,11 +6,12 @@ use jiff::tz::TimeZone;
 use proptest::{collection::vec, prelude::*};
 use serde_json::json;
 use teahouse_domain::{
-    content::Origin,
-    ids::Target,
-    like::LikeHead,
-    points::{Action, Leaderboard, Period, PointsDay, Rulebook, RulesVersion, Standing, sum},
-    tally::{Claim, Subject},
+    Origin, Target,
+    counting::{CountedFact, FactState},
+    likes::LikeHead,
+    points::{
+        Action, Leaderboard, LeaderboardEntry, Period, PointsDay, Rulebook, RulesVersion, sum,
+    },
 };
 
 use crate::properties::{day, hour, post_id, seeded};
@@ -34,7 +35,7 @@ proptest! {
         let (mut marker, mut count, mut awards, mut pooled) = (None, 0, 0, 0);
         for &version in &deliveries {
             let at = hour((version as i64 - 1) * hours_apart);
-            let claim = Claim { subject: Subject::Like(like.clone()), version, active: version % 2 == 1, at };
+            let claim = FactState { subject: CountedFact::Like(like.clone()), version, active: version % 2 == 1, at };
             let Some(step) = claim.step(marker, &TimeZone::UTC) else { continue };
             marker = Some(step.after);
             count += step.counts.iter().map(|(_, delta)| delta).sum::<i64>();
@@ -86,7 +87,7 @@ fn a_leaderboard_is_exact_or_asks_for_a_recount() {
     for seed in 0..20 {
         let (mut dice, mut board) =
             (fastrand::Rng::with_seed(seed), Leaderboard::empty(Period::AllTime));
-        let mut truth = BTreeMap::<u32, Standing>::new();
+        let mut truth = BTreeMap::<u32, LeaderboardEntry>::new();
         for revision in 1..12 {
             let (most, stale) = (dice.i64(1..2_000), Vec::from_iter(board.leaders().cloned()));
             let offers = (0..dice.usize(..400))
@@ -96,7 +97,7 @@ fn a_leaderboard_is_exact_or_asks_for_a_recount() {
                 let points = dice.i64(-5..most);
                 truth.insert(
                     user,
-                    Standing { user: user.to_string().parse().unwrap(), points, revision },
+                    LeaderboardEntry { user: user.to_string().parse().unwrap(), points, revision },
                 );
             }
             board

@@ -35,7 +35,7 @@ async fn a_dry_run_shows_what_its_repair_then_changes() {
         differences
     );
     for kind in ["repair", "settlement"] {
-        site.steer(kind, "2030-06-10", "rerun").await;
+        site.update_mode(kind, "2030-06-10", "rerun").await;
         site.drain().await;
         assert_eq!(standing().await, json!([12, 57, 1]));
     }
@@ -108,13 +108,13 @@ async fn a_repair_corrects_the_levels_that_are_announced() {
     site.drain().await;
     a.comment(&post, None, "t").await;
     for day in ["2030-06-10", "2030-06-11"] {
-        site.steer("push", day, "stop").await;
+        site.update_mode("push", day, "stop").await;
     }
     site.settle_on(11).await;
     a.get("/v1/me").await.ok();
     site.settle_on(12).await;
     site.repair("2030-06-10", json!({ "comment": { "points": 2, "daily_cap": 20 } }), false).await;
-    site.steer("push", "2030-06-10", "rerun").await;
+    site.update_mode("push", "2030-06-10", "rerun").await;
     site.drain().await;
 
     let told = async || {

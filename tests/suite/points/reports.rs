@@ -55,7 +55,7 @@ async fn a_report_is_in_the_inbox_at_settlement_and_on_the_bus_at_the_local_hour
 async fn a_push_is_stopped_and_run_again_apart_from_settlement() {
     let site = Site::start().await;
     site.user("a").write("t").await;
-    site.steer("push", "2030-06-10", "stop").await;
+    site.update_mode("push", "2030-06-10", "stop").await;
     site.settle_on(11).await;
     site.user("a").write("t").await;
     site.settle_on(13).await;
@@ -64,10 +64,10 @@ async fn a_push_is_stopped_and_run_again_apart_from_settlement() {
         (12, vec!["daily_report:2030-06-11:a".into()])
     );
 
-    site.steer("push", "2030-06-10", "resume").await;
+    site.update_mode("push", "2030-06-10", "resume").await;
     site.drain().await;
     site.repair("2030-06-10", json!({ "post": null }), false).await;
-    site.steer("push", "2030-06-10", "rerun").await;
+    site.update_mode("push", "2030-06-10", "rerun").await;
     site.drain().await;
     let [_, wrong, corrected] = &pushed_to(&site, "a").await[..] else {
         panic!("not three events")

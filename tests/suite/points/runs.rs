@@ -14,7 +14,7 @@ fn tick() -> Value {
     json!({ "scheduled_time": "2030-06-11T00:05:00Z" })
 }
 
-fn leg(index: u16) -> Value {
+fn shard(index: u16) -> Value {
     json!({ "trace_id": "0".repeat(32), "run": { "kind": "settlement", "day": DAY }, "attempt": 1, "leg": index })
 }
 
@@ -28,8 +28,8 @@ async fn a_large_day_is_walked_in_legs_and_can_be_stopped_resumed_and_run_again(
     stack.hold_queue(Some("PointsQueue"));
     assert!(deliver(&site, tick()).await);
     // Two workers at once on one page.
-    assert_eq!(tokio::join!(deliver(&site, leg(1)), deliver(&site, leg(1))), (true, true));
-    site.steer("settlement", DAY, "stop").await;
+    assert_eq!(tokio::join!(deliver(&site, shard(1)), deliver(&site, shard(1))), (true, true));
+    site.update_mode("settlement", DAY, "stop").await;
     stack.hold_queue(None);
     site.settle().await;
 
@@ -40,7 +40,7 @@ async fn a_large_day_is_walked_in_legs_and_can_be_stopped_resumed_and_run_again(
     );
     assert!((0.25..0.32).contains(&run["progress"].as_f64().unwrap()), "{run}");
 
-    site.steer("settlement", DAY, "resume").await;
+    site.update_mode("settlement", DAY, "resume").await;
     site.drain().await;
     let run = site.run("settlement", DAY).await;
     let outcome = json!([run["state"], run["outcome"]["earners"], run["outcome"]["points"]]);
@@ -52,7 +52,7 @@ async fn a_large_day_is_walked_in_legs_and_can_be_stopped_resumed_and_run_again(
         .post(&format!("{RUNS}/settlement/{DAY}/stop"), json!({}))
         .await
         .refused(409, "run_finished");
-    let again = site.metered(site.steer("settlement", DAY, "rerun")).await;
+    let again = site.metered(site.update_mode("settlement", DAY, "rerun")).await;
     assert_eq!(again["write_units_by_kind"]["ViewsTable points"], Value::Null);
     assert_eq!(site.run("settlement", DAY).await["outcome"], run["outcome"]);
 }
@@ -60,7 +60,7 @@ async fn a_large_day_is_walked_in_legs_and_can_be_stopped_resumed_and_run_again(
 #[tokio::test]
 async fn missed_days_are_settled_in_turn_and_a_stopped_one_holds_back_the_rest() {
     let site = Site::start().await;
-    site.steer("settlement", "2030-06-12", "stop").await;
+    site.update_mode("settlement", "2030-06-12", "stop").await;
     for day in [10, 12, 15] {
         site.set_clock(&format!("2030-06-{day}T12:00:00Z")).await;
         site.user("a").write("t").await;
@@ -72,7 +72,7 @@ async fn missed_days_are_settled_in_turn_and_a_stopped_one_holds_back_the_rest()
         let path = format!("{RUNS}/{kind}/2030-06-{day}/rerun");
         site.operator().post(&path, json!({})).await.refused(409, "day_not_settled");
     }
-    site.steer("settlement", "2030-06-12", "resume").await;
+    site.update_mode("settlement", "2030-06-12", "resume").await;
     site.drain().await;
     assert_eq!(site.total("a").await, 18);
 
@@ -126,7 +126,7 @@ async fn a_balance_whose_statement_was_never_archived_or_posted_is_not_added_to_
     // A file in the bucket's place makes the archive fail, between the two writes.
     std::fs::write(data.path().join("buckets"), "").unwrap();
     site.stack.as_ref().unwrap().hold_queue(Some("PointsQueue"));
-    assert!(deliver(&site, tick()).await && !deliver(&site, leg(0)).await);
+    assert!(deliver(&site, tick()).await && !deliver(&site, shard(0)).await);
     assert_eq!((site.total("a").await, site.ledger("a").await), (120, vec![]));
 
     std::fs::remove_file(data.path().join("buckets")).unwrap();

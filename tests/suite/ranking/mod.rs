@@ -10,8 +10,8 @@ mod schedule;
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use teahouse_domain::{ids::PostId, ranking::Candidate};
-use teahouse_store::Seed;
+use teahouse_domain::{PostId, ranking::Candidate};
+use teahouse_store::operations::Seed;
 
 use crate::support::{Caller, Site, texts};
 

@@ -5,10 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::SignedDuration;
 use proptest::{collection::vec, prelude::*};
 use teahouse_domain::{
-    effect::{Contribution, Figures, Sums},
+    posts::Cadence,
     ranking::{
-        Approval, Cadence, Candidate, Change, Config, Configs, Draft, Experiment, Listed, Parts,
-        Ranker, Reason, Scope, Signature, Variant, Weights, WeightsEdit,
+        Approval, Candidate, Config, Configs, Contribution, Draft, Experiment, Figures, ListedPost,
+        Placement, Ranker, Scope, ScoreParts, Signature, Sums, Variant, VersionChange, Weights,
+        WeightsEdit,
     },
 };
 
@@ -27,7 +28,10 @@ fn candidates(most: usize, minutes: i64) -> impl Strategy<Value = Vec<Candidate>
     })
 }
 
-fn rank<'a>(posts: impl Iterator<Item = &'a Candidate>, weights: Weights) -> Vec<Listed<Parts>> {
+fn rank<'a>(
+    posts: impl Iterator<Item = &'a Candidate>,
+    weights: Weights,
+) -> Vec<ListedPost<ScoreParts>> {
     let mut ranker = Ranker::new(weights, hour(0));
     posts.for_each(|post| ranker.consider(post));
     ranker.finish(Cadence::Usual)
@@ -59,12 +63,12 @@ proptest! {
         listed.sort();
         prop_assert_eq!(listed, Vec::from_iter(BTreeSet::from_iter(posts.iter().filter(scores).map(|it| it.id))));
 
-        let (earned, lifted): (Vec<&Listed<_>>, Vec<_>) = list.iter().partition(|it| it.reason == Reason::Engagement);
+        let (earned, lifted): (Vec<&ListedPost<_>>, Vec<_>) = list.iter().partition(|it| it.reason == Placement::Engagement);
         prop_assert!(earned.is_sorted_by(|a, b| a.post.earned >= b.post.earned));
         prop_assert!(lifted.iter().all(|it| posts.iter().any(|post| post.id == it.post.id && is_new(post))));
-        let others_end = list.iter().rposition(|it| it.reason == Reason::Engagement).unwrap_or(0);
+        let others_end = list.iter().rposition(|it| it.reason == Placement::Engagement).unwrap_or(0);
         for run in list[..others_end].windows(20) {
-            prop_assert!(run.iter().filter(|it| it.reason != Reason::Engagement).count() <= 5);
+            prop_assert!(run.iter().filter(|it| it.reason != Placement::Engagement).count() <= 5);
         }
     }
 
@@ -77,12 +81,12 @@ proptest! {
         for (now, (kind, weight, delay, number)) in (0..).zip(steps) {
             let in_force = configs.own.in_force(hour(now)).cloned();
             let change = match kind {
-                0 => Change::Reset,
-                1 => Change::restoring(in_force.as_ref().and_then(|it| versions.get(&it.previous))),
-                2 => Change::restoring(versions.get(&number)),
+                0 => VersionChange::Reset,
+                1 => VersionChange::restoring(in_force.as_ref().and_then(|it| versions.get(&it.previous))),
+                2 => VersionChange::restoring(versions.get(&number)),
                 _ => {
                     let comment_weight = Some(f64::from(weight) / 2.0);
-                    Change::Edit { fields: WeightsEdit { comment_weight, ..WeightsEdit::default() } }
+                    VersionChange::Edit { fields: WeightsEdit { comment_weight, ..WeightsEdit::default() } }
                 }
             };
             versions.extend(in_force.map(|it| (it.number, it)));
@@ -127,7 +131,8 @@ fn variants_get_equal_shares_of_readers() {
         approval: Approval::new(signature("one", 0), Vec::new()),
         stopped: None,
     };
-    let (trial, mut shares) = (experiment.trial(hour(1)).unwrap(), HashMap::<_, i32>::new());
+    let (trial, mut shares) =
+        (experiment.running_experiment(hour(1)).unwrap(), HashMap::<_, i32>::new());
     for user in 0..9_000 {
         *shares
             .entry(trial.arm_of(&experiment.section, &user.to_string().parse().unwrap()))

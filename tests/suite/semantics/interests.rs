@@ -1,6 +1,6 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
-use teahouse_domain::semantic::Interests;
+use teahouse_domain::semantics::Interests;
 
 use super::{Forum, named};
 use crate::support::{Caller, seeds};

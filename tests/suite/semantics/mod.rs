@@ -12,8 +12,8 @@ mod toy;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use teahouse::local::Options;
-use teahouse_domain::ids::{CommentId, PostId};
+use teahouse_domain::{CommentId, PostId};
+use teahouse_local::Options;
 
 use crate::support::{Caller, Site, ids};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use teahouse_domain::semantic::Direction;
+use teahouse_domain::semantics::UnitVector;
 use teahouse_encoder::Encoder;
 
 use super::{Forum, named};
@@ -22,7 +22,7 @@ fn its_stored_vectors_match_the_reference_implementation() {
     let encoded = Encoder::load(&std::fs::read(file()).unwrap()).unwrap().encode(&texts).unwrap();
     assert_eq!(encoded.len(), 9);
     for (row, encoded) in rows.iter().zip(encoded) {
-        let reference = Direction::of(serde_json::from_value(row["vector"].clone()).unwrap());
+        let reference = UnitVector::of(serde_json::from_value(row["vector"].clone()).unwrap());
         let cosine = encoded.vector.direction().likeness(&reference);
         println!("{cosine:.5}");
         assert!(cosine >= 0.99, "{cosine}: {}", row["text"]);

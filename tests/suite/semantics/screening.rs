@@ -1,7 +1,7 @@
 use std::{collections::HashMap, fs};
 
 use serde_json::json;
-use teahouse_domain::{ids::ModelId, semantic::Vector};
+use teahouse_domain::{ModelId, semantics::Vector};
 use teahouse_moderation::model::{Example, train};
 
 use super::{Forum, toy};

@@ -2,12 +2,11 @@ use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 use teahouse_domain::{
-    account::Account,
-    delivery::{Delivery, Mode},
-    ids::UserId,
-    time::Day,
+    Day, UserId,
+    people::Account,
+    timelines::{Delivery, DeliveryMode},
 };
-use teahouse_store::{Seed, Stamp};
+use teahouse_store::{Stamp, operations::Seed};
 
 use super::Site;
 
@@ -34,7 +33,7 @@ impl Site {
         let stamp = Stamp { changed_at: now, trace_id: 0.into() };
         let is_pulled = |author: &UserId| counts[author].0 > push_max_followers;
         for (&user, &(followers, following)) in &counts {
-            let mode = if is_pulled(user) { Mode::Pulled } else { Mode::Pushed };
+            let mode = if is_pulled(user) { DeliveryMode::Pulled } else { DeliveryMode::Pushed };
             seed.user(
                 &Delivery { mode, ..Delivery::new(user.clone()) },
                 followers,

@@ -4,8 +4,9 @@ use clap::Parser;
 use jiff::{SignedDuration, Timestamp};
 use jsonwebtoken::{EncodingKey, Header};
 use serde_json::{Value, json};
-use teahouse::local::{DEVELOPMENT_SECRET, Options, Stack};
-use teahouse_domain::ids::PostId;
+use teahouse_client::DEVELOPMENT_SECRET;
+use teahouse_domain::PostId;
+use teahouse_local::{Options, Stack};
 
 use super::Caller;
 
@@ -37,7 +38,7 @@ impl Site {
         let mut options = Options::parse_from(arguments);
         adjust(&mut options);
         let keep_clock = options.demo;
-        let stack = Stack::start(options).await.unwrap();
+        let stack = Stack::start(teahouse::TEMPLATE, options).await.unwrap();
         let site = Self::at(&stack.url().origin().ascii_serialization());
         if !keep_clock {
             site.set_clock(START).await;
@@ -55,13 +56,13 @@ impl Site {
         &self.anonymous.url
     }
 
-    pub fn bearing(&self, token: &str) -> Caller {
+    pub fn with_token(&self, token: &str) -> Caller {
         Caller { token: Some(token.to_owned()), ..self.anonymous.clone() }
     }
 
     pub fn with_roles(&self, user: &str, roles: &[&str]) -> Caller {
         let expires = jiff::Timestamp::now().as_second() + 3_600;
-        self.bearing(&hs256(
+        self.with_token(&hs256(
             DEVELOPMENT_SECRET,
             json!({ "sub": user, "exp": expires, "roles": roles }),
         ))

@@ -110,7 +110,7 @@ async fn an_address_as_the_first_release_stored_it_still_finds_its_thread() {
     let site = Site::start().await;
     let store_as = async |external_id: &str, parts: &[&str]| {
         let post = id(&bind(&site, json!({ "external_id": external_id })).await.ok());
-        let hash = teahouse_domain::ids::Fingerprint::of(parts);
+        let hash = teahouse_domain::Fingerprint::of(parts);
         site.import([json!({ "type": "alias", "hash": hash, "post": post })]).await;
         post
     };

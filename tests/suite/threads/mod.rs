@@ -13,7 +13,7 @@ mod template;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use teahouse_domain::ids::{CommentId, PostId};
+use teahouse_domain::{CommentId, PostId};
 
 use crate::support::{Caller, Site, id, ids};
 

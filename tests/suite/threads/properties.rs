@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use jiff::SignedDuration;
 use proptest::{collection::vec, prelude::*};
 use teahouse_domain::{
-    hot_comments::{CommentWeights, Engagement, MAX_SCORED, Standings},
-    rate::{Bucket, Charge, Rate},
+    Charge, Rate, TokenBucket,
+    comments::{CommentWeights, Engagement, MAX_SCORED, RankedComments},
 };
 
 use crate::properties::{hour, seeded};
@@ -22,7 +22,7 @@ proptest! {
     fn merging_changes_gives_what_ranking_everything_gives(seed: u64, rounds in vec(0..900_usize, 1..8)) {
         let (mut dice, weights) = (fastrand::Rng::with_seed(seed), CommentWeights::default());
         let mut all: BTreeMap<_, _> = (0..2_000).map(|n| (n, comment(n, dice.u32(..9), dice.u32(..3)))).collect();
-        let whole = |all: &BTreeMap<u16, Engagement>| Standings::of(&Vec::from_iter(all.values().copied()), &weights);
+        let whole = |all: &BTreeMap<u16, Engagement>| RankedComments::of(&Vec::from_iter(all.values().copied()), &weights);
         let mut standings = whole(&all);
         for size in rounds {
             let mut changes = Vec::new();
@@ -42,7 +42,8 @@ proptest! {
 #[test]
 fn a_list_is_ranked_whole_again_only_once_its_reserve_is_spent() {
     let weights = CommentWeights::default();
-    let standings = Standings::of(&Vec::from_iter((0..1_500).map(|n| comment(n, 1, 0))), &weights);
+    let standings =
+        RankedComments::of(&Vec::from_iter((0..1_500).map(|n| comment(n, 1, 0))), &weights);
     let without_the_best = |count: usize| {
         let number = |id: [u8; 12]| u16::from_be_bytes([id[0], id[1]]);
         let removed: Vec<_> =
@@ -64,7 +65,7 @@ proptest! {
         let rate = Rate { burst, interval: SignedDuration::from_secs(interval) };
         // In seconds of refilling, of which a token takes `interval`.
         let full = i64::from(burst) * interval;
-        let (mut bucket, mut now, mut credit) = (Bucket::default(), hour(0), full);
+        let (mut bucket, mut now, mut credit) = (TokenBucket::default(), hour(0), full);
         for gap in gaps {
             (now, credit) = (now + SignedDuration::from_secs(gap), full.min(credit + gap));
             let refill_from = match bucket.charge(rate, "new", now) {
@@ -88,8 +89,10 @@ proptest! {
 fn a_bursts_last_token_goes_to_a_request_that_read_its_clock_before_the_first_did() {
     let interval = SignedDuration::from_secs(10);
     let charge = |burst: u32, taken: i32| {
-        let bucket =
-            Bucket { refill: Some((hour(0) + interval * taken, interval)), ..Bucket::default() };
+        let bucket = TokenBucket {
+            refill: Some((hour(0) + interval * taken, interval)),
+            ..TokenBucket::default()
+        };
         bucket.charge(Rate { burst, interval }, "new", hour(0) - SignedDuration::from_millis(100))
     };
     assert_eq!(charge(10, 9), Charge::NextToken);

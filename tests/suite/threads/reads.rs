@@ -31,7 +31,7 @@ async fn an_anonymous_page_can_be_cached_and_revalidated_and_a_signed_in_one_can
     assert_eq!(get(tag.to_owned()).await.ok()["items"][0]["text"], "second");
 
     let absent = format!("/v1/comments/{}", named("absent"));
-    for caller in [story.site.user("a"), story.site.bearing("bad")] {
+    for caller in [story.site.user("a"), story.site.with_token("bad")] {
         for path in [&story.list, &absent, "/v1/timeline"] {
             let answer = caller.get(path).await;
             assert_eq!(answer.headers["cache-control"], "private, no-store", "{path}");

@@ -12,7 +12,7 @@ use crate::{
 
 impl Story {
     /// Ten comments from each of `users`, taking turns. Returns their IDs and their cost.
-    async fn rush(&self, users: usize, comment: Value) -> (Vec<String>, Value) {
+    async fn busy(&self, users: usize, comment: Value) -> (Vec<String>, Value) {
         let (crowd, mut said) = (regulars(&self.site, users).await, Vec::new());
         // Keys fix the IDs, and so the shards.
         let say = async |(nth, user): (usize, &Caller)| {
@@ -37,7 +37,7 @@ impl Story {
 #[tokio::test]
 async fn budgets_of_a_rush_in_a_circle_and_of_its_pages() {
     let story = Story::on(Site::with(|options| options.full_batches = TALLY_QUEUES).await).await;
-    let (mut said, meter) = story.rush(100, json!({ "text": "t", "circle": "here" })).await;
+    let (mut said, meter) = story.busy(100, json!({ "text": "t", "circle": "here" })).await;
     within("comment in a circle, write units", &meter["write_units"], said.len(), 13.0);
     within("comment, hottest key", &meter["hottest_key_write_units"], said.len(), 0.1);
 
@@ -98,7 +98,7 @@ async fn only_a_large_list_in_a_rush_is_spread_and_it_stays_exact_under_faults()
     let story = Story::on(site).await;
     let parent = story.say(&story.site.user("a"), json!({ "text": "first" })).await;
     story.site.drain().await;
-    let (mut replies, meter) = story.rush(15, json!({ "text": "t", "parent_id": parent })).await;
+    let (mut replies, meter) = story.busy(15, json!({ "text": "t", "parent_id": parent })).await;
     assert!(
         meter["write_units_by_kind"]["ReactionViewsTable/List replies"].as_f64() >= Some(150.0)
     );
@@ -128,12 +128,12 @@ async fn only_a_large_list_in_a_rush_is_spread_and_it_stays_exact_under_faults()
 #[tokio::test]
 async fn a_quiet_thread_is_one_query_a_page_whatever_its_size() {
     let story = Story::on(Site::with(|options| options.full_batches = TALLY_QUEUES).await).await;
-    story.rush(3, json!({ "text": "a flurry" })).await;
+    story.busy(3, json!({ "text": "a flurry" })).await;
     story.import((0..200).map(|n| remark(n, 300 - n))).await;
     story.say(&story.site.user("a"), json!({ "text": "a straggler" })).await;
     assert_eq!(story.queries_for_a_page().await, 1.0);
     story.site.skip(jiff::SignedDuration::from_mins(2)).await;
-    story.rush(1, json!({ "text": "a rush" })).await;
+    story.busy(1, json!({ "text": "a rush" })).await;
     assert_eq!(story.queries_for_a_page().await, 16.0);
 }
 

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
-use teahouse_domain::event::PUBLIC_EVENTS;
+use teahouse_domain::events::PUBLIC_EVENTS;
 
 use super::Receiver;
 use crate::support::{Site, repository};
@@ -48,7 +48,10 @@ async fn every_documented_event_comes_with_its_fields_and_without_text() {
     site.drain().await;
 
     let (promised, requests) = (promised(), receiver.take());
-    assert_eq!(BTreeSet::from_iter(promised.keys().map(String::as_str)), PUBLIC_EVENTS.into());
+    assert_eq!(
+        BTreeSet::from_iter(promised.keys().map(String::as_str)),
+        PUBLIC_EVENTS.iter().copied().collect()
+    );
     let mut unseen = promised.clone();
     for request in &requests {
         let event = request.json();

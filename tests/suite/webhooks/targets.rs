@@ -2,12 +2,14 @@
 
 use std::net::Ipv4Addr;
 
-use teahouse_domain::webhook::Reach;
+use teahouse_domain::events::AllowedTargets;
 
 #[test]
 fn only_public_https_is_allowed_and_loopback_only_locally() {
-    let allowed =
-        |url: &str| [Reach::Public, Reach::AlsoLoopback].map(|reach| reach.check_url(url).is_ok());
+    let allowed = |url: &str| {
+        [AllowedTargets::Public, AllowedTargets::AlsoLoopback]
+            .map(|allowed| allowed.check_url(url).is_ok())
+    };
     for url in [
         "https://example.com/a?b",
         "https://example.com:8443",
@@ -65,7 +67,7 @@ fn no_address_that_the_standard_library_calls_special_is_allowed() {
             || address.is_loopback()
             || address.is_link_local()
             || address.is_multicast();
-        assert!(!(is_special && Reach::Public.allows(address.into())), "{address}");
-        assert!(!Reach::Public.allows(address.to_ipv6_mapped().into()), "{address}");
+        assert!(!(is_special && AllowedTargets::Public.allows(address.into())), "{address}");
+        assert!(!AllowedTargets::Public.allows(address.to_ipv6_mapped().into()), "{address}");
     }
 }

@@ -1,8 +1,8 @@
-//! Manual adjustments. None can be altered or removed, so their list is the audit trail.
+//! Manual adjustments of points. None can be changed or removed, so their list is the audit trail.
 
 use std::collections::HashMap;
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
@@ -12,11 +12,8 @@ use teahouse_api::{
     paging::{Page, PageQuery},
 };
 use teahouse_domain::{
-    Invalid,
-    ids::{GrantId, UserId},
+    Day, GrantId, Invalid, Role, UserId,
     points::{Action, Grant, GrantHead, ONLINE_DAYS, oldest_online_day},
-    roles::Role,
-    time::Day,
 };
 use teahouse_store::{Listing, Read};
 use utoipa::{IntoParams, ToSchema};
@@ -55,7 +52,7 @@ fn view(api: &Api, Grant { head, reason, created_by, created_at, .. }: Grant) ->
     params(IdempotencyKey), request_body = NewAdjustment,
     responses((status = 202, description = "Accepted for counting", body = Adjustment)))]
 pub async fn adjust_points(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Creation { body: new, attempt }: Creation<NewAdjustment>,
 ) -> Result<(StatusCode, Json<Adjustment>)> {
@@ -93,10 +90,10 @@ pub struct UserQuery {
 #[utoipa::path(get, path = "/v1/admin/points/adjustments", tag = "points", security(("token" = [])),
     params(UserQuery, PageQuery), responses((status = 200, description = "A page of adjustments", body = Page<Adjustment>)))]
 pub async fn list_adjustments(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Query(UserQuery { user }): Query<UserQuery>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<Adjustment>>> {
     caller.require(Role::Operator)?;
     let (api, user) = (&api, user.as_ref());

@@ -1,6 +1,6 @@
 //! Changes to the rules: from a day on, or for one past day as a repair.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Api, Caller, Problem, Result,
@@ -8,14 +8,12 @@ use teahouse_api::{
     paging::{Page, PageQuery},
 };
 use teahouse_domain::{
-    Invalid,
+    Day, Invalid, Role,
     points::{
         Action, Correction, ONLINE_DAYS, RuleChanges, Rules, RulesVersion, Run, RunId, RunKind,
         oldest_online_day,
     },
-    roles::Role,
     text,
-    time::Day,
 };
 use teahouse_store::Listing;
 use utoipa::{IntoParams, ToSchema};
@@ -40,7 +38,7 @@ pub struct RulesOfDay {
 #[utoipa::path(get, path = "/v1/admin/points/rules", tag = "points", security(("token" = [])), params(RulesQuery),
     responses((status = 200, description = "The rules", body = RulesOfDay)))]
 pub async fn get_rules(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Query(query): Query<RulesQuery>,
 ) -> Result<Json<RulesOfDay>> {
@@ -53,9 +51,9 @@ pub async fn get_rules(
 #[utoipa::path(get, path = "/v1/admin/points/rules/versions", tag = "points", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of versions", body = Page<RulesVersion>)))]
 pub async fn list_rules_versions(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<RulesVersion>>> {
     caller.require(Role::Operator)?;
     api.page_of_rows(&Listing::rules_versions(), &query, |version| version).await.map(Json)
@@ -84,7 +82,7 @@ fn draft(
 #[utoipa::path(post, path = "/v1/admin/points/rules", tag = "points", security(("token" = [])),
     request_body = RulesChange, responses((status = 201, description = "The new version", body = RulesVersion)))]
 pub async fn change_rules(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(change): Body<RulesChange>,
 ) -> Result<(StatusCode, Json<RulesVersion>)> {
@@ -118,7 +116,7 @@ pub struct Repair {
 #[utoipa::path(post, path = "/v1/admin/points/repairs", tag = "points", security(("token" = [])),
     request_body = Repair, responses((status = 202, description = "The run that does it", body = RunView)))]
 pub async fn repair(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(Repair { day, actions, dry_run, reason }): Body<Repair>,
 ) -> Result<(StatusCode, Json<RunView>)> {

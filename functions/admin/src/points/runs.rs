@@ -1,23 +1,22 @@
 //! Runs: their progress, and stopping, resuming and repeating them.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Api, Caller, Problem, Result,
-    extract::{Path, Query},
+    extract::Path,
     paging::{Page, PageQuery, Pager},
 };
 use teahouse_domain::{
-    ids::UserId,
+    Day, Role, UserId,
     points::{Outcome, RuleChanges, Run, RunId, RunKind, RunState},
-    roles::Role,
-    time::{Day, shifted},
+    shifted,
 };
 use teahouse_store::{Entry, Listing, Read, Slice, Store};
 use utoipa::{IntoParams, ToSchema};
 
-/// As the schedule does, this lets a day's last events be counted before the day falls due.
+/// Like the schedule, this leaves time for a day's last events to be counted before it is due.
 const MARGIN: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Deserialize, IntoParams)]
@@ -46,7 +45,8 @@ pub struct RunView {
     /// From 0 to 1.
     progress: f64,
     /// The shares of the users that are walked side by side.
-    legs: u16,
+    #[serde(rename = "legs")]
+    shards: u16,
     #[schema(required, value_type = Option<String>, format = DateTime)]
     started_at: Option<Timestamp>,
     #[schema(required, value_type = Option<String>, format = DateTime)]
@@ -65,31 +65,20 @@ async fn view(api: &Api, run: Run) -> Result<RunView> {
     let (progress, outcome) = if run.is_finished() {
         (1.0, run.outcome.clone())
     } else {
-        let legs = api.store.legs(&run).await?;
-        (Store::progress(&run, &legs), Outcome::of(&legs))
+        let shards = api.store.shards(&run).await?;
+        (Store::progress(&run, &shards), Outcome::of(&shards))
     };
-    let Run {
-        id: RunId { kind, day },
-        state,
-        attempt,
-        legs,
-        started_at,
-        finished_at,
-        changed_by,
-        ..
-    } = run;
-    let actions = run.correction.map(|correction| correction.actions);
     Ok(RunView {
-        kind,
-        day,
-        state,
-        attempt,
+        kind: run.id.kind,
+        day: run.id.day,
+        state: run.state,
+        attempt: run.attempt,
         progress,
-        legs,
-        started_at,
-        finished_at,
-        changed_by,
-        actions,
+        shards: run.shards,
+        started_at: run.started_at,
+        finished_at: run.finished_at,
+        changed_by: run.changed_by,
+        actions: run.correction.map(|correction| correction.actions),
         outcome,
     })
 }
@@ -112,10 +101,10 @@ pub fn run_by(caller: &Caller, id: RunId) -> Run {
     params(("kind" = inline(RunKind), Path), PageQuery),
     responses((status = 200, description = "A page of runs", body = Page<RunView>)))]
 pub async fn list_runs(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Path(kind): Path<RunKind>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Page<RunView>>> {
     caller.require(Role::Operator)?;
     let listing = Listing::runs(kind);
@@ -134,11 +123,7 @@ pub async fn list_runs(
 /// Get a run's progress and outcome. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/points/runs/{kind}/{day}", tag = "points", security(("token" = [])),
     params(RunPath), responses((status = 200, description = "The run", body = RunView)))]
-pub async fn get_run(
-    State(api): State<Api>,
-    caller: Caller,
-    Path(path): Path<RunPath>,
-) -> Result<Json<RunView>> {
+pub async fn get_run(api: Api, caller: Caller, Path(path): Path<RunPath>) -> Result<Json<RunView>> {
     view_of(&api, path.open(&caller)?).await.map(Json)
 }
 
@@ -151,7 +136,7 @@ async fn settled_through(api: &Api) -> Result<Option<Day>> {
 #[utoipa::path(post, path = "/v1/admin/points/runs/{kind}/{day}/stop", tag = "points", security(("token" = [])),
     params(RunPath), responses((status = 200, description = "The run, stopped", body = RunView)))]
 pub async fn stop_run(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Path(path): Path<RunPath>,
 ) -> Result<Json<RunView>> {
@@ -175,27 +160,21 @@ pub async fn stop_run(
 #[utoipa::path(post, path = "/v1/admin/points/runs/{kind}/{day}/resume", tag = "points", security(("token" = [])),
     params(RunPath), responses((status = 200, description = "The run", body = RunView)))]
 pub async fn resume_run(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Path(path): Path<RunPath>,
 ) -> Result<Json<RunView>> {
     let id = path.open(&caller)?;
     let as_of = run_by(&caller, id).as_of;
-    let resuming = api.store.revise(api.store.load::<Run>(&id).await?, &caller.stamp, |mut run| {
-        run.iter_mut().for_each(|run| run.resume(&caller.user, as_of));
-        Ok::<_, Problem>(run)
-    });
+    let resuming =
+        api.store.amend(&id, &caller.stamp, |run: &mut Run| run.resume(&caller.user, as_of));
     view(&api, resuming.await?.ok_or_else(run_not_found)?).await.map(Json)
 }
 
 /// Start a run again from its beginning. A push goes out now, whatever the hour. Needs `operator`.
 #[utoipa::path(post, path = "/v1/admin/points/runs/{kind}/{day}/rerun", tag = "points", security(("token" = [])),
     params(RunPath), responses((status = 200, description = "The run, started", body = RunView)))]
-pub async fn rerun(
-    State(api): State<Api>,
-    caller: Caller,
-    Path(path): Path<RunPath>,
-) -> Result<Json<RunView>> {
+pub async fn rerun(api: Api, caller: Caller, Path(path): Path<RunPath>) -> Result<Json<RunView>> {
     let id = path.open(&caller)?;
     let fresh = run_by(&caller, id);
     let settlement = RunId { kind: RunKind::Settlement, ..id };

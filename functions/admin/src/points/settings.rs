@@ -1,9 +1,12 @@
 //! The levels, and the hour of the push.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Api, Caller, Result, extract::Body};
-use teahouse_domain::{controls::Controls, levels::Levels, points::PushSettings};
+use teahouse_domain::{
+    operations::Controls,
+    points::{Levels, PushSettings},
+};
 use utoipa::ToSchema;
 
 use crate::settings::{adjust, current};
@@ -17,7 +20,7 @@ pub struct LevelSettings {
 /// Get the levels. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/levels", tag = "points", security(("token" = [])),
     responses((status = 200, description = "The levels", body = LevelSettings)))]
-pub async fn get_levels(State(api): State<Api>, caller: Caller) -> Result<Json<LevelSettings>> {
+pub async fn get_levels(api: Api, caller: Caller) -> Result<Json<LevelSettings>> {
     Ok(Json(LevelSettings { levels: current::<Controls>(&api, &caller).await?.levels() }))
 }
 
@@ -26,7 +29,7 @@ pub async fn get_levels(State(api): State<Api>, caller: Caller) -> Result<Json<L
 #[utoipa::path(put, path = "/v1/admin/levels", tag = "points", security(("token" = [])),
     request_body = LevelSettings, responses((status = 200, description = "The levels", body = LevelSettings)))]
 pub async fn put_levels(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(settings): Body<LevelSettings>,
 ) -> Result<Json<LevelSettings>> {
@@ -37,10 +40,7 @@ pub async fn put_levels(
 /// Get the hour of the daily push. Needs `operator`.
 #[utoipa::path(get, path = "/v1/admin/points/push", tag = "points", security(("token" = [])),
     responses((status = 200, description = "The settings", body = PushSettings)))]
-pub async fn get_push_settings(
-    State(api): State<Api>,
-    caller: Caller,
-) -> Result<Json<PushSettings>> {
+pub async fn get_push_settings(api: Api, caller: Caller) -> Result<Json<PushSettings>> {
     current(&api, &caller).await.map(Json)
 }
 
@@ -48,7 +48,7 @@ pub async fn get_push_settings(
 #[utoipa::path(put, path = "/v1/admin/points/push", tag = "points", security(("token" = [])),
     request_body = PushSettings, responses((status = 200, description = "The settings", body = PushSettings)))]
 pub async fn put_push_settings(
-    State(api): State<Api>,
+    api: Api,
     caller: Caller,
     Body(new): Body<PushSettings>,
 ) -> Result<Json<PushSettings>> {

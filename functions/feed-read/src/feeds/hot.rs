@@ -9,18 +9,21 @@ use teahouse_api::{
     paging::{PageQuery, Pager},
     receipt::Receipt,
 };
-use teahouse_domain::{ids::PostId, ranking::Arm};
-use teahouse_store::{Entry, Slice, Snapshot, SnapshotId};
+use teahouse_domain::{PostId, ranking::Arm};
+use teahouse_store::{
+    Entry, Slice,
+    ranking::{Snapshot, SnapshotId},
+};
 
 use super::{Feed, Request};
 
 /// How long a reader may pause on a list that has been replaced.
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 
-/// A cursor holds its snapshot and its pins, so that neither a re-rank nor a change of pins
-/// between two pages repeats or skips a post.
+/// The cursor holds its snapshot and its pins. So if the list is ranked again or the pins change
+/// between two pages, no post is repeated or skipped.
 #[derive(Clone, Serialize, Deserialize)]
-struct Place {
+struct HotCursor {
     version: u64,
     arm: Option<Arm>,
     pinned: Vec<PostId>,
@@ -30,7 +33,8 @@ struct Place {
 
 impl Request {
     pub(super) async fn hot(&self, query: &PageQuery) -> Result<Feed> {
-        let mut pager = Pager::<_, Place>::new(&self.api, format!("hot/{}", self.scope), query)?;
+        let mut pager =
+            Pager::<_, HotCursor>::new(&self.api, format!("hot/{}", self.scope), query)?;
         let (start, snapshot) = match pager.after() {
             Some(place) => self.resume(place).await?,
             None => self.begin().await?,
@@ -41,7 +45,8 @@ impl Request {
             .chain(ranked.map(|post| (post.id, Some(post.score))))
             .collect();
 
-        let (place, mut suggested) = (|passed: usize| Place { passed, ..start.clone() }, vec![]);
+        let (place, mut suggested) =
+            (|passed: usize| HotCursor { passed, ..start.clone() }, vec![]);
         while let Some(wanted) = pager.wanted() {
             let passed = pager.after().map_or(0, |place| place.passed);
             let entries = list.iter().zip(1..).skip(passed).take(wanted);
@@ -72,12 +77,13 @@ impl Request {
         SnapshotId { scope: self.scope.clone(), arm, version }
     }
 
-    async fn begin(&self) -> Result<(Place, Option<Arc<Snapshot>>)> {
-        let front = self.front().await?;
-        let version = front.head.as_ref().map_or(0, |head| head.published_version);
-        let mut arm = front.head.as_ref().and_then(|head| {
-            let trial = head.trial().filter(|trial| trial.ends_at > self.now)?;
-            trial.arm_of(self.scope.section()?, self.viewer.user()?)
+    async fn begin(&self) -> Result<(HotCursor, Option<Arc<Snapshot>>)> {
+        let list_start = self.list_start().await?;
+        let version = list_start.head.as_ref().map_or(0, |head| head.published_version);
+        let mut arm = list_start.head.as_ref().and_then(|head| {
+            let running_experiment =
+                head.running_experiment().filter(|it| it.ends_at > self.now)?;
+            running_experiment.arm_of(self.scope.section()?, self.viewer.user()?)
         });
         let mut snapshot = self.snapshot(&self.snapshot_id(arm.clone(), version)).await?;
         // The experiment has just ended, and its lists are gone.
@@ -85,10 +91,13 @@ impl Request {
             snapshot = self.snapshot(&self.snapshot_id(None, version)).await?;
         }
         let version = snapshot.as_ref().map_or(0, |snapshot| snapshot.version);
-        Ok((Place { version, arm, pinned: front.pinned, passed: 0, read_at: self.now }, snapshot))
+        Ok((
+            HotCursor { version, arm, pinned: list_start.pinned, passed: 0, read_at: self.now },
+            snapshot,
+        ))
     }
 
-    async fn resume(&self, place: &Place) -> Result<(Place, Option<Arc<Snapshot>>)> {
+    async fn resume(&self, place: &HotCursor) -> Result<(HotCursor, Option<Arc<Snapshot>>)> {
         let snapshot = self.snapshot(&self.snapshot_id(place.arm.clone(), place.version)).await?;
         let is_kept = snapshot.as_ref().map_or(0, |snapshot| snapshot.version) == place.version;
         let is_fresh = self.now.duration_since(place.read_at) <= LONGEST_PAUSE
@@ -97,7 +106,7 @@ impl Request {
                 .await?
                 .is_some_and(|it| it.published_version == place.version);
         if is_kept && is_fresh {
-            return Ok((Place { read_at: self.now, ..place.clone() }, snapshot));
+            return Ok((HotCursor { read_at: self.now, ..place.clone() }, snapshot));
         }
         Err(Problem::cursor_expired())
     }

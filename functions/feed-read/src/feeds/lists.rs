@@ -7,12 +7,15 @@ use teahouse_api::{
     views::{PostCache, SectionView, existing_section},
 };
 use teahouse_domain::{
-    ids::PostId,
+    PostId,
+    posts::Section,
     ranking::{HomePins, Scope},
-    section::Section,
 };
 use teahouse_runtime::ShortCache;
-use teahouse_store::{ListHead, Read, Snapshot, SnapshotId};
+use teahouse_store::{
+    Read,
+    ranking::{ListHead, Snapshot, SnapshotId},
+};
 
 use super::Request;
 
@@ -21,7 +24,7 @@ const SUGGESTIONS: usize = 3;
 
 pub struct FeedCache {
     pub(super) posts: PostCache,
-    fronts: ShortCache<Scope, Front>,
+    list_starts: ShortCache<Scope, ListStart>,
     snapshots: ShortCache<SnapshotId, Option<Arc<Snapshot>>>,
     liveliest: ShortCache<(), Vec<Section>>,
 }
@@ -30,7 +33,7 @@ impl Default for FeedCache {
     fn default() -> Self {
         Self {
             posts: PostCache::default(),
-            fronts: ShortCache::new(CACHED_LISTS),
+            list_starts: ShortCache::new(CACHED_LISTS),
             snapshots: ShortCache::new(CACHED_LISTS),
             liveliest: ShortCache::new(1),
         }
@@ -39,21 +42,21 @@ impl Default for FeedCache {
 
 /// Where a hot list's first page begins.
 #[derive(Clone)]
-pub(super) struct Front {
+pub(super) struct ListStart {
     pub pinned: Vec<PostId>,
     pub head: Option<ListHead>,
 }
 
 impl Request {
-    /// Fresh for those who are signed in, so that an operator sees a change as soon as it is made.
-    pub(super) async fn front(&self) -> Result<Front> {
+    /// This is not cached for signed-in users, so that an operator sees a change at once.
+    pub(super) async fn list_start(&self) -> Result<ListStart> {
         let load = async {
             let (pinned, head) = tokio::try_join!(self.pinned(), self.head(&self.scope))?;
-            Ok(Front { pinned, head })
+            Ok(ListStart { pinned, head })
         };
         match self.viewer.user() {
             Some(_) => load.await,
-            None => self.cache.fronts.get_or_load(&self.scope, self.now, load).await,
+            None => self.cache.list_starts.get_or_load(&self.scope, self.now, load).await,
         }
     }
 
@@ -72,7 +75,7 @@ impl Request {
         };
         match store.get::<Section>(id, Read::Eventual).await? {
             Some(section) => Ok(section.pinned),
-            // It may have been made this second.
+            // The section may have been created in the last second, so a strong read checks.
             None => Ok(existing_section(&self.api.store, id).await?.pinned),
         }
     }

@@ -5,7 +5,7 @@ mod lists;
 
 use std::{collections::HashMap, sync::Arc};
 
-use axum::{Extension, Json, extract::State};
+use axum::{Extension, Json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
@@ -14,10 +14,7 @@ use teahouse_api::{
     paging::{Page, PageQuery, Pager},
     views::{PostCache, PostView, SectionView, existing_section},
 };
-use teahouse_domain::{
-    ids::{PostId, SectionId, VariantName},
-    ranking::Scope,
-};
+use teahouse_domain::{PostId, SectionId, VariantName, ranking::Scope};
 use teahouse_store::Listing;
 use utoipa::{IntoParams, ToSchema};
 
@@ -62,12 +59,12 @@ pub struct Feed {
     params(("id" = String, Path), SortQuery, PageQuery),
     responses((status = 200, description = "A page of posts", body = Feed)))]
 pub async fn list_section_posts(
-    State(api): State<Api>,
+    api: Api,
     Extension(cache): Extension<Arc<FeedCache>>,
     viewer: Viewer,
     Id(id): Id<SectionId>,
     Query(SortQuery { sort }): Query<SortQuery>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Feed>> {
     Request::new(api, cache, viewer, Scope::Section(id)).page(sort, &query).await.map(Json)
 }
@@ -76,11 +73,11 @@ pub async fn list_section_posts(
 #[utoipa::path(get, path = "/v1/feed", tag = "sections", params(SortQuery, PageQuery),
     responses((status = 200, description = "A page of posts", body = Feed)))]
 pub async fn get_feed(
-    State(api): State<Api>,
+    api: Api,
     Extension(cache): Extension<Arc<FeedCache>>,
     viewer: Viewer,
     Query(SortQuery { sort }): Query<SortQuery>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Feed>> {
     Request::new(api, cache, viewer, Scope::Site).page(sort, &query).await.map(Json)
 }
@@ -121,7 +118,7 @@ impl Request {
         Ok(Feed::new(pager.finish()?, suggested))
     }
 
-    /// The posts and, beside them if they end the list, the sections to suggest.
+    /// Loads the posts and, if they end the list, the sections to suggest.
     async fn load(
         &self,
         ids: &[PostId],

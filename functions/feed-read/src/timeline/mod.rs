@@ -4,7 +4,7 @@ mod outboxes;
 mod poll;
 mod sources;
 
-use axum::{Extension, Json, extract::State};
+use axum::{Extension, Json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
@@ -13,12 +13,13 @@ use teahouse_api::{
     paging::{Page, PageQuery, Pager},
     views::PostView,
 };
-use teahouse_domain::tie::Venue;
+use teahouse_domain::people::ListKind;
 use teahouse_store::Position;
 use utoipa::{IntoParams, ToSchema};
 
-pub use self::outboxes::RecentPosts;
 use self::{poll::Poll, sources::Sources};
+
+pub use self::outboxes::RecentPosts;
 
 #[derive(Serialize, ToSchema)]
 pub struct Timeline {
@@ -51,12 +52,12 @@ pub struct SinceQuery {
 #[utoipa::path(get, path = "/v1/timeline", tag = "timeline", security(("token" = [])), params(SinceQuery, PageQuery),
     responses((status = 200, description = "A page of the timeline", body = Timeline)))]
 pub async fn get_timeline(
-    State(api): State<Api>,
+    api: Api,
     Extension(recent): Extension<RecentPosts>,
     caller: Caller,
     Extension(account): Extension<OwnAccount>,
     Query(SinceQuery { since }): Query<SinceQuery>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Result<Json<Timeline>> {
     let (reader, viewer, now) = (&caller.user, caller.as_viewer(), caller.stamp.changed_at);
     let since = since.filter(|since| !since.is_empty());
@@ -71,14 +72,14 @@ pub async fn get_timeline(
         let ids: Vec<_> = slice.entries.iter().map(|entry| entry.value.post).collect();
         let (posts, context) = api.views(&viewer).posts_in_context(&ids).await?;
         let authors = posts.iter().map(|post| &post.head.author);
-        sources.skip(authors.filter(|author| !context.ties.show(author, Venue::Timeline)));
-        let mut views = context.list(&posts, Venue::Timeline);
+        sources.skip(authors.filter(|author| !context.ties.show(author, ListKind::Timeline)));
+        let mut views = context.list(&posts, ListKind::Timeline);
         pager.take(slice, |posting| views.remove(&posting.post))?;
     }
 
     let next_since = match &poll {
         _ if !is_first_page => None,
-        // What the rebuild has yet to restore must still be found by the next poll.
+        // The next poll must still find the posts that the rebuild has yet to restore.
         Some(_) if sources.has_gaps => since,
         _ => Some(
             Poll::following(poll.as_ref(), &sources.fresh, pager.after(), now)

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use teahouse_domain::ids::UserId;
+use teahouse_domain::UserId;
 use teahouse_runtime::ShortCache;
-use teahouse_store::{Listing, Position, Posting, Result, Slice, Store};
+use teahouse_store::{Listing, Position, Result, Slice, Store, timelines::TimelineEntry};
 
-/// At most 100 entries each, and usually 20: a few megabytes.
+/// Each has at most 100 entries and usually 20, so the cache takes a few megabytes.
 const CACHED_AUTHORS: usize = 2_000;
 
-/// The top of each outbox.
+/// The newest entries of each outbox.
 #[derive(Clone)]
-pub struct RecentPosts(Arc<ShortCache<UserId, Slice<Posting>>>);
+pub struct RecentPosts(Arc<ShortCache<UserId, Slice<TimelineEntry>>>);
 
 impl Default for RecentPosts {
     fn default() -> Self {
@@ -21,7 +21,7 @@ impl Default for RecentPosts {
 }
 
 impl RecentPosts {
-    /// At least `wanted` entries that follow `after`, if there are so many.
+    /// Reads at least `wanted` entries after `after`, if there are that many.
     pub async fn read(
         &self,
         store: &Store,
@@ -29,7 +29,7 @@ impl RecentPosts {
         after: Option<&Position>,
         wanted: usize,
         now: Timestamp,
-    ) -> Result<Slice<Posting>> {
+    ) -> Result<Slice<TimelineEntry>> {
         if let Some(mut top) = self.0.get(author, now) {
             top.entries.retain(|entry| after.is_none_or(|after| entry.position < *after));
             if top.entries.len() >= wanted || top.resume_after.is_none() {

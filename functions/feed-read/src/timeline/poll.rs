@@ -1,23 +1,19 @@
-//! `?since=`, which follows when posts arrive rather than when they were written.
+//! Polling with `?since=`, which goes by when posts arrive rather than when they were written.
 //!
-//! An entry is stamped before it is written, so a poll overlaps the one before it. Its token
-//! names the posts in the overlap that the client has had.
+//! An entry gets its time before it is written, so each poll overlaps the one before it. The token
+//! names the posts in the overlap that the client has already received.
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use teahouse_api::{Problem, Result, Services};
-use teahouse_domain::{
-    ids::{PostId, UserId},
-    time::shifted,
-    timeline::{LATE_AFTER, Place},
-};
-use teahouse_store::{Position, Posting};
+use teahouse_domain::{PostId, PostPosition, UserId, shifted, timelines::LATE_AFTER};
+use teahouse_store::{Position, timelines::TimelineEntry};
 
-/// Longer than `fan-out` may run, plus the age of a cache.
+/// This is longer than `fan-out` may run, plus the age of a cache.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(1);
-/// Keeps the token under 1 KB. Beyond it, a poll repeats posts.
+/// This keeps the token under 1 KB. Beyond it, a poll repeats posts.
 const MAX_SEEN: usize = 60;
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +31,7 @@ fn purpose(reader: &UserId) -> String {
 }
 
 /// Whether the next poll will meet this entry again.
-pub fn is_fresh(posting: &Posting, now: Timestamp) -> bool {
+pub fn is_fresh(posting: &TimelineEntry, now: Timestamp) -> bool {
     posting.arrived_at > Some(shifted(now, -OVERLAP))
 }
 
@@ -54,31 +50,31 @@ impl Poll {
         api.cursors.seal(&purpose(reader), self)
     }
 
-    /// The poll to make after a first page that met `fresh` and ended at `page_end`.
+    /// The next poll, after a first page that found `fresh` and ended at `page_end`.
     pub fn following(
         current: Option<&Self>,
-        fresh: &BTreeMap<Position, Posting>,
+        fresh: &BTreeMap<Position, TimelineEntry>,
         page_end: Option<&Position>,
         now: Timestamp,
     ) -> Self {
-        // What lies past a poll's first page has not been handed over, and must not be lost.
+        // Entries beyond the first page have not been returned, so they must not count as seen.
         let had = fresh.iter().rev().filter(|(position, posting)| {
             Some(*position) >= page_end || current.is_none_or(|poll| !poll.is_new(posting))
         });
         let seen = had.map(|(_, posting)| short_id(posting.post)).take(MAX_SEEN).collect();
         let overlapping = shifted(now, -OVERLAP);
-        // A time that the client chose is not widened; its own token always lies further back.
+        // A time that the client chose is not moved back. Our own tokens are always earlier anyway.
         let chosen = current.map(|poll| poll.arrived_after).filter(|&time| time <= now);
         Self { arrived_after: chosen.map_or(overlapping, |time| time.max(overlapping)), seen }
     }
 
-    pub fn is_new(&self, posting: &Posting) -> bool {
+    pub fn is_new(&self, posting: &TimelineEntry) -> bool {
         posting.arrived_at > Some(self.arrived_after)
             && !self.seen.contains(&short_id(posting.post))
     }
 
-    /// Nothing new stands lower: what arrives later than this leaves an echo.
+    /// No new entry is below this position, because a post that arrives later gets an echo.
     pub fn floor(&self) -> Position {
-        Place::start_of(shifted(self.arrived_after, -LATE_AFTER)).into()
+        PostPosition::start_of(shifted(self.arrived_after, -LATE_AFTER)).into()
     }
 }

@@ -1,16 +1,18 @@
 //! Merges the lists that make up one reader's timeline.
 //!
-//! Down to the inbox's floor, that is the inbox, the reader's own outbox and the outboxes on
-//! their pull list. Below it, and while the inbox is being rebuilt, it is the outbox of everyone
-//! they follow, if those are few enough.
+//! Down to the inbox's floor, those are the inbox, the reader's own outbox and the outboxes on
+//! their pull list. Below it, and during a rebuild, they are the outboxes of everyone whom the
+//! reader follows, if those are few enough.
 
 use std::collections::{BTreeMap, HashSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use teahouse_api::{OwnAccount, Services, paging::DEFAULT_LIMIT};
-use teahouse_domain::{ids::UserId, timeline::Place};
-use teahouse_store::{FirstFollows, Listing, Merge, Position, Posting, Result, Slice};
+use teahouse_domain::{PostPosition, UserId};
+use teahouse_store::{
+    Listing, Merge, Position, Result, Slice, people::FirstFollows, timelines::TimelineEntry,
+};
 use tokio::sync::OnceCell;
 
 use super::{
@@ -18,13 +20,13 @@ use super::{
     poll::{Poll, is_fresh},
 };
 
-/// How far to read ahead once entries have turned out to be hidden. They cost little until shown.
+/// How far to read ahead after finding hidden entries. Entries cost little until they are shown.
 const READ_AHEAD: usize = 500;
-/// Each takes a socket, of which Lambda allows about a thousand.
+/// Each query takes a socket, and Lambda allows about a thousand.
 const QUERIES_AT_ONCE: usize = 200;
 
 struct Inbox {
-    /// It holds every pushed post from here up, unless it is being rebuilt.
+    /// The inbox holds every pushed post from here up, unless it is being rebuilt.
     floor: Position,
     is_rebuilding: bool,
     pulled: Vec<UserId>,
@@ -40,11 +42,11 @@ pub struct Sources<'a> {
     inbox: OnceCell<Inbox>,
     followed: OnceCell<FirstFollows>,
     skipped: HashSet<UserId>,
-    /// Merged, and not yet handed out.
-    ahead: Option<Slice<Posting>>,
+    /// Entries that have been merged but not yet returned.
+    ahead: Option<Slice<TimelineEntry>>,
     /// Entries that arrived just now.
-    pub fresh: BTreeMap<Position, Posting>,
-    /// Where the list had to end, if it got that far.
+    pub fresh: BTreeMap<Position, TimelineEntry>,
+    /// Where the list was cut short, if the page got that far.
     pub truncated_at: Option<Position>,
     /// Whether a rebuild may yet add entries to the part that was read.
     pub has_gaps: bool,
@@ -79,7 +81,7 @@ impl<'a> Sources<'a> {
         self.inbox.get().is_some_and(|inbox| inbox.is_rebuilding)
     }
 
-    /// Passes over these authors from now on.
+    /// Leaves out these authors from now on.
     pub fn skip<'u>(&mut self, authors: impl Iterator<Item = &'u UserId>) {
         self.skipped.extend(authors.cloned());
         if let Some(ahead) = &mut self.ahead {
@@ -87,12 +89,12 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The next `wanted` entries, or fewer. The first call begins after `start`.
+    /// Returns up to `wanted` further entries. The first call begins after `start`.
     pub async fn next(
         &mut self,
         start: Option<&Position>,
         wanted: usize,
-    ) -> Result<Slice<Posting>> {
+    ) -> Result<Slice<TimelineEntry>> {
         let mut ahead = match self.ahead.take() {
             None => self.gather(start, wanted, wanted.max(DEFAULT_LIMIT)).await?,
             Some(Slice { mut entries, resume_after: Some(after) }) if entries.len() < wanted => {
@@ -112,7 +114,7 @@ impl<'a> Sources<'a> {
         after: Option<&Position>,
         wanted: usize,
         depth: usize,
-    ) -> Result<Slice<Posting>> {
+    ) -> Result<Slice<TimelineEntry>> {
         let store = &self.api.store;
         let (pushed, own) = (Listing::inbox(self.reader), Listing::outbox(self.reader));
         let (inbox, pushed, own) = tokio::try_join!(
@@ -156,7 +158,7 @@ impl<'a> Sources<'a> {
 
     async fn pull(
         &mut self,
-        merge: &mut Merge<Posting>,
+        merge: &mut Merge<TimelineEntry>,
         authors: &[UserId],
         after: Option<&Position>,
         wanted: usize,
@@ -167,7 +169,7 @@ impl<'a> Sources<'a> {
         for author in authors.iter().filter(|author| !self.skipped.contains(author)) {
             reads.push(move || recent.read(store, author, after, depth, now));
         }
-        // An SDK call is a large future, so each is made only when its turn comes.
+        // An SDK call is a large future, so each is created only when it is about to run.
         let mut slices =
             stream::iter(reads).map(|read| read()).buffer_unordered(QUERIES_AT_ONCE).boxed();
         while let Some(slice) = slices.try_next().await? {
@@ -176,7 +178,7 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    fn admit(&mut self, merge: &mut Merge<Posting>, mut slice: Slice<Posting>) {
+    fn admit(&mut self, merge: &mut Merge<TimelineEntry>, mut slice: Slice<TimelineEntry>) {
         slice.entries.retain(|entry| !self.skipped.contains(&entry.value.author));
         for entry in slice.entries.iter().filter(|entry| is_fresh(&entry.value, self.now)) {
             self.fresh.insert(entry.position.clone(), entry.value.clone());
@@ -193,10 +195,10 @@ impl<'a> Sources<'a> {
         let (account, pulled) =
             tokio::try_join!(self.account.read(store), store.list_all(&pull_list),)?;
         let account = account.fact();
-        // A return is recorded only once its first request has been answered.
+        // A return is recorded only after its first request has been answered.
         let is_rebuilding = account.is_some_and(|account| account.rebuilding_since.is_some())
             || self.api.has_missed_posts(self.reader, account, self.now).await?;
-        let window = Place::start_of_window(self.now);
+        let window = PostPosition::start_of_window(self.now);
         let floor =
             account.and_then(|account| account.complete_since).unwrap_or(window).max(window);
         Ok(Inbox { floor: floor.into(), is_rebuilding, pulled })

@@ -4,15 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use teahouse_domain::{
-    comment::Comment,
-    ids::{CommentId, PostId, Target, UserId},
-    markdown,
-    notification::Activity,
-    post::Post,
-    text,
-    tie::Venue,
+    CommentId, PostId, Target, UserId, comments::Comment, markdown, notifications::Activity,
+    people::ListKind, posts::Post, text,
 };
-use teahouse_store::{Cautions, Read};
+use teahouse_store::{Read, people::MutesAndBlocks};
 use utoipa::ToSchema;
 
 use super::{AuthorView, Ties, Views, users::Profiles};
@@ -46,15 +41,15 @@ pub struct ActivityContext<'a> {
     ties: Ties<'a>,
     comments: HashMap<CommentId, Comment>,
     posts: HashMap<PostId, Post>,
-    /// Among the posts whose authors `profiles` lacks.
+    /// The hidden posts among those whose authors are not in `profiles`.
     hidden_threads: HashSet<PostId>,
 }
 
 impl ActivityContext<'_> {
-    /// `None` if its item is gone, or nobody in it may be shown.
+    /// Returns `None` if the item is gone, or none of the actors may be shown.
     pub fn view(&self, activity: &Activity) -> Option<ActivityView> {
         let is_shown =
-            |user: &&UserId| self.ties.show(user, Venue::Commons) && !self.profiles.hide(user);
+            |user: &&UserId| self.ties.show(user, ListKind::Mixed) && !self.profiles.hide(user);
         let (shown, hidden): (Vec<_>, Vec<_>) = activity.actors.iter().partition(is_shown);
         let count = activity.count - i64::try_from(hidden.len()).ok()?;
         let (post_id, comment_id, text) = match activity.item {
@@ -91,11 +86,11 @@ fn excerpt(text: &str) -> String {
 }
 
 impl<'a> Views<'a> {
-    /// Two round trips, and a third for comments under another member's post.
+    /// This takes two round trips, and a third for comments under another member's post.
     pub async fn activity_context(
         self,
         activities: &[&Activity],
-        cautions: &Cautions,
+        mutes_and_blocks: &MutesAndBlocks,
     ) -> Result<ActivityContext<'a>> {
         let (mut post_ids, mut comment_ids) = (Vec::new(), Vec::new());
         for item in activities.iter().filter_map(|activity| activity.item) {
@@ -113,7 +108,8 @@ impl<'a> Views<'a> {
         let threads = comments.values().map(|comment| comment.head.post_id);
         let threads = Vec::from_iter(threads.filter(|id| !posts.contains_key(id)));
         let actors = activities.iter().flat_map(|activity| &activity.actors);
-        let suspects = Vec::from_iter(actors.clone().filter(|it| cautions.cover(it)).cloned());
+        let suspects =
+            Vec::from_iter(actors.clone().filter(|it| mutes_and_blocks.cover(it)).cloned());
         let users =
             Vec::from_iter(actors.chain(posts.values().map(|post| &post.head.author)).cloned());
         let (threads, profiles, ties) = tokio::try_join!(

@@ -5,18 +5,16 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 use teahouse_domain::{
-    account::Account,
-    comment::{Comment, CommentBody, CommentHead},
-    content::Status,
-    ids::{CircleId, CommentId, PostId, Target, TopicName, UserId},
-    post::Post,
-    tie::Venue,
+    CircleId, CommentId, PostId, Status, Target, TopicName, UserId,
+    comments::{Comment, CommentBody, CommentHead},
+    people::{Account, ListKind},
+    posts::Post,
 };
-use teahouse_store::{Cautions, CommentCounts, Read};
+use teahouse_store::{CommentCounts, Read, people::MutesAndBlocks};
 use utoipa::ToSchema;
 
 use super::{
-    AuthorView, Html, ModerationView, Recall, Ties, Views, sources::records, users::Profiles,
+    AuthorView, CacheAccess, Html, ModerationView, Ties, Views, sources::records, users::Profiles,
 };
 use crate::{Problem, Result};
 
@@ -73,7 +71,7 @@ pub struct CommentContext<'a> {
     counts: HashMap<CommentId, CommentCounts>,
     liked: HashSet<Target>,
     profiles: Profiles<'a>,
-    /// Only those that are to hide something.
+    /// Only the ties that can hide something are read.
     ties: Ties<'a>,
 }
 
@@ -82,7 +80,7 @@ impl CommentContext<'_> {
         let author = &comment.head.author;
         self.views
             .body_of(author, &comment.content)
-            .filter(|_| self.ties.show(author, Venue::Commons) && !self.profiles.hide(author))
+            .filter(|_| self.ties.show(author, ListKind::Mixed) && !self.profiles.hide(author))
     }
 
     fn counts(&self, comment: &Comment) -> CommentCounts {
@@ -122,27 +120,28 @@ impl CommentContext<'_> {
 }
 
 impl<'a> Views<'a> {
-    /// For comments that were asked for by ID. Anyone could read those by signing out.
+    /// The context of comments requested by ID. Mutes and blocks do not apply to those.
     pub async fn comment_context(self, heads: &[&CommentHead]) -> Result<CommentContext<'a>> {
-        self.context(heads, &Cautions::nobody(), None).await
+        self.context(heads, &MutesAndBlocks::nobody(), None).await
     }
 
-    /// One round trip. Ties are read only to the authors whom `cautions` cover.
+    /// Reads the context in one round trip, with ties only to the authors in `mutes_and_blocks`.
     async fn context(
         self,
         heads: &[&CommentHead],
-        cautions: &Cautions,
-        recall: Option<Recall<'_>>,
+        mutes_and_blocks: &MutesAndBlocks,
+        cached: Option<CacheAccess<'_>>,
     ) -> Result<CommentContext<'a>> {
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|head| (head.id, head.author.clone())).unzip();
-        let suspects: Vec<_> = authors.iter().filter(|it| cautions.cover(it)).cloned().collect();
+        let suspects: Vec<_> =
+            authors.iter().filter(|it| mutes_and_blocks.cover(it)).cloned().collect();
         let (counts, liked, profiles, ties) = tokio::try_join!(
-            records(self.store, recall.map(|it| (&it.cache.counts, it.counts)), &ids),
+            records(self.store, cached.map(|it| (&it.cache.counts, it.counts)), &ids),
             self.liked(ids.iter().copied().map(Target::Comment).collect()),
             self.profiles_of(records(
                 self.store,
-                recall.map(|it| (&it.cache.accounts, it.text)),
+                cached.map(|it| (&it.cache.accounts, it.text)),
                 &authors
             )),
             self.ties(&suspects),
@@ -150,44 +149,50 @@ impl<'a> Views<'a> {
         Ok(CommentContext { views: self, counts, liked, profiles, ties })
     }
 
-    /// For the viewer's comment that is about to be stored, to which nobody can have reacted.
+    /// The context of the viewer's new comment, which has no likes or replies yet.
     pub async fn new_comment_context(self, author: Option<Account>) -> Result<CommentContext<'a>> {
         let accounts = author.into_iter().map(|it| (it.id.clone(), it)).collect();
         let profiles = self.profiles_of(async { Ok(accounts) }).await?;
         let ties = Ties { viewer: self.viewer, by_user: HashMap::new() };
-        let (counts, liked) = Default::default();
-        Ok(CommentContext { views: self, counts, liked, profiles, ties })
+        Ok(CommentContext {
+            views: self,
+            counts: HashMap::new(),
+            liked: HashSet::new(),
+            profiles,
+            ties,
+        })
     }
 
     async fn comments(
         self,
         ids: &[CommentId],
-        recall: Option<Recall<'_>>,
+        cached: Option<CacheAccess<'_>>,
     ) -> Result<HashMap<CommentId, Comment>> {
-        records(self.store, recall.map(|it| (&it.cache.comments, it.text)), ids).await
+        records(self.store, cached.map(|it| (&it.cache.comments, it.text)), ids).await
     }
 
     /// Views of comments on a post that the viewer is known to see, tombstones included.
     pub async fn thread_comments(
         self,
         ids: &[CommentId],
-        recall: Option<Recall<'_>>,
+        cached: Option<CacheAccess<'_>>,
     ) -> Result<HashMap<CommentId, CommentView>> {
         if ids.is_empty() {
             return Ok(HashMap::new());
         }
-        let (comments, cautions) = tokio::try_join!(self.comments(ids, recall), self.cautions())?;
-        self.present_comments(&comments, &cautions, recall).await
+        let (comments, mutes_and_blocks) =
+            tokio::try_join!(self.comments(ids, cached), self.mutes_and_blocks())?;
+        self.present_comments(&comments, &mutes_and_blocks, cached).await
     }
 
     async fn present_comments(
         self,
         comments: &HashMap<CommentId, Comment>,
-        cautions: &Cautions,
-        recall: Option<Recall<'_>>,
+        mutes_and_blocks: &MutesAndBlocks,
+        cached: Option<CacheAccess<'_>>,
     ) -> Result<HashMap<CommentId, CommentView>> {
         let heads: Vec<_> = comments.values().map(|comment| &comment.head).collect();
-        let context = self.context(&heads, cautions, recall).await?;
+        let context = self.context(&heads, mutes_and_blocks, cached).await?;
         let shown = comments.values().filter(|comment| context.shows(comment));
         Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
     }
@@ -200,13 +205,14 @@ impl<'a> Views<'a> {
         if ids.is_empty() {
             return Ok(HashMap::new());
         }
-        let (comments, cautions) = tokio::try_join!(self.comments(&ids, None), self.cautions())?;
+        let (comments, mutes_and_blocks) =
+            tokio::try_join!(self.comments(&ids, None), self.mutes_and_blocks())?;
         let post_ids: Vec<_> = comments.values().map(|comment| comment.head.post_id).collect();
         let (posts, mut views) = tokio::try_join!(
             self.posts_with_threads(&post_ids),
-            self.present_comments(&comments, &cautions, None),
+            self.present_comments(&comments, &mutes_and_blocks, None),
         )?;
-        // The viewer's own comments are theirs to read, whoever wrote the post.
+        // The viewer can always read their own comments, whoever wrote the post.
         let others = comments.values().filter(|it| !self.viewer.is(&it.head.author));
         let is_under = |post: &&Post| others.clone().any(|it| it.head.post_id == post.head.id);
         let hidden =
@@ -219,19 +225,19 @@ impl<'a> Views<'a> {
         Ok(views)
     }
 
-    /// Those of `ids` whose authors the viewer is spared in a thread.
+    /// The comments among `ids` that the viewer's mutes and blocks hide.
     pub async fn hidden_among(self, ids: &[CommentId]) -> Result<Vec<CommentId>> {
-        let cautions = self.cautions().await?;
-        if cautions == Cautions::nobody() {
+        let mutes_and_blocks = self.mutes_and_blocks().await?;
+        if mutes_and_blocks == MutesAndBlocks::nobody() {
             return Ok(Vec::new());
         }
-        // Nothing is told of who wrote what is not public.
+        // Unpublished comments are left out, so as not to reveal who wrote them.
         let mut comments = self.comments(ids, None).await?;
         comments.retain(|_, comment| comment.content.is_published());
         let mut authors: Vec<_> = comments.values().map(|it| it.head.author.clone()).collect();
-        authors.retain(|author| cautions.cover(author));
+        authors.retain(|author| mutes_and_blocks.cover(author));
         let ties = self.ties(&authors).await?;
-        let is_hidden = |comment: &Comment| !ties.show(&comment.head.author, Venue::Commons);
+        let is_hidden = |comment: &Comment| !ties.show(&comment.head.author, ListKind::Mixed);
         Ok(ids.iter().filter(|id| comments.get(id).is_some_and(is_hidden)).copied().collect())
     }
 
@@ -242,11 +248,11 @@ impl<'a> Views<'a> {
             || counts.is_some_and(CommentCounts::leads_to_replies)
     }
 
-    /// The post of a comment that can be linked to, and whether its replies are spread.
-    pub async fn parent(self, id: CommentId, recall: Recall<'_>) -> Result<(PostId, bool)> {
+    /// The post of a comment that can be linked to, and whether its replies are sharded.
+    pub async fn parent(self, id: CommentId, cached: CacheAccess<'_>) -> Result<(PostId, bool)> {
         let ids = [id];
-        let counts = records(self.store, Some((&recall.cache.counts, recall.counts)), &ids);
-        let (comments, counts) = tokio::try_join!(self.comments(&ids, Some(recall)), counts)?;
+        let counts = records(self.store, Some((&cached.cache.counts, cached.counts)), &ids);
+        let (comments, counts) = tokio::try_join!(self.comments(&ids, Some(cached)), counts)?;
         let (comment, counts) = (comments.get(&id), counts.get(&id));
         let comment =
             comment.filter(|it| self.reaches(it, counts)).ok_or_else(comment_not_found)?;

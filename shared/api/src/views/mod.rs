@@ -16,26 +16,24 @@ use std::{
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use teahouse_domain::{
-    attachment::AttachmentSettings,
-    content::{Content, Status},
-    ids::{Target, UserId},
-    like::Like,
+    AttachmentSettings, Content, Reason, Stage, Status, Target, UserId,
+    likes::Like,
     markdown,
-    moderation::{Reason, Stage},
-    tie::{Tie, Venue},
+    people::{ListKind, Tie},
 };
-use teahouse_store::{Cautions, Read, Store};
+use teahouse_store::{Read, Store, people::MutesAndBlocks};
 use utoipa::ToSchema;
+
+use crate::{Problem, Result, Services, Viewer};
 
 pub use self::{
     activities::ActivityView,
     comments::{CommentView, comment_not_found},
     posts::{PostContext, PostView, post_not_found},
     sections::{SectionView, existing_section, section_not_found},
-    sources::{CommentCache, PostCache, Recall},
+    sources::{CacheAccess, CommentCache, PostCache},
     users::{AuthorView, UserView, user_not_found},
 };
-use crate::{Problem, Result, Services, Viewer};
 
 /// Loads objects as one viewer may see them.
 #[derive(Clone, Copy)]
@@ -63,11 +61,11 @@ impl Ties<'_> {
         self.by_user.get(user)
     }
 
-    pub fn show(&self, author: &UserId, venue: Venue) -> bool {
-        self.viewer.is(author) || venue.shows(self.to(author))
+    pub fn show(&self, author: &UserId, list_kind: ListKind) -> bool {
+        self.viewer.is(author) || list_kind.shows(self.to(author))
     }
 
-    /// Refuses to let the viewer approach anyone across a block.
+    /// Fails if there is a block between the viewer and any of these users.
     pub fn check_unblocked(&self) -> Result<()> {
         if self.by_user.values().any(Tie::is_barred) { Err(blocked()) } else { Ok(()) }
     }
@@ -78,7 +76,7 @@ pub fn blocked() -> Problem {
 }
 
 impl<'a> Views<'a> {
-    /// Read strongly, so that an unfollow, a mute or a block holds from the next read.
+    /// Reads ties strongly, so that an unfollow, a mute or a block applies from the next read.
     pub async fn ties(self, users: &[UserId]) -> Result<Ties<'a>> {
         let pairs = self.viewer.user().into_iter().flat_map(|viewer| {
             let others = users.iter().filter(move |user| *user != viewer);
@@ -89,12 +87,12 @@ impl<'a> Views<'a> {
         Ok(Ties { viewer: self.viewer, by_user })
     }
 
-    pub async fn cautions(self) -> Result<Cautions> {
-        let Some(user) = self.viewer.user() else { return Ok(Cautions::nobody()) };
-        Ok(self.store.cautions(user).await?)
+    pub async fn mutes_and_blocks(self) -> Result<MutesAndBlocks> {
+        let Some(user) = self.viewer.user() else { return Ok(MutesAndBlocks::nobody()) };
+        Ok(self.store.mutes_and_blocks(user).await?)
     }
 
-    /// A single item shows the viewer's like at once; a page, at half the price, within a second.
+    /// The viewer's likes. One item is read strongly, and a page eventually, at half the price.
     pub async fn liked(self, targets: Vec<Target>) -> Result<HashSet<Target>> {
         let Some(user) = self.viewer.user() else { return Ok(HashSet::new()) };
         let ids: Vec<_> = targets.into_iter().map(|target| (user.clone(), target)).collect();
@@ -125,16 +123,16 @@ impl Views<'_> {
         author: &UserId,
         content: &Content<B>,
     ) -> Option<ModerationView> {
-        let standing = content.standing();
-        let stage = standing.stage.filter(|stage| {
+        let state = content.review_state();
+        let stage = state.stage.filter(|stage| {
             !matches!(stage, Stage::Flagged | Stage::Approved) && self.viewer.is(author)
         })?;
-        let reasons = standing.review.map(|review| review.reasons()).unwrap_or_default();
-        Some(ModerationView { stage, reasons, can_appeal: standing.may_be_appealed() })
+        let reasons = state.review.map(|review| review.reasons()).unwrap_or_default();
+        Some(ModerationView { stage, reasons, can_appeal: state.may_be_appealed() })
     }
 }
 
-/// Markdown that is rendered as it is serialised, so that items cut from a page never are.
+/// Markdown that is rendered when it is serialised, so items cut from a page are never rendered.
 #[derive(Debug, Clone)]
 struct Html {
     text: String,
@@ -147,7 +145,7 @@ impl Serialize for Html {
     }
 }
 
-/// Only what is published can be liked or answered. To all but its author the rest is `missing`.
+/// Only published items can be liked or answered. Others are `missing`, except to their author.
 pub fn check_open(
     status: Status,
     author: &UserId,

@@ -6,18 +6,15 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use teahouse_domain::{
-    attachment::Attachment,
-    card::Card,
-    content::Status,
-    ids::{ExternalId, PostId, SectionId, Target, UserId},
-    post::{Custom, Post, PostBody, PostHead},
-    tie::Venue,
+    Attachment, ExternalId, PostId, SectionId, Status, Target, UserId,
+    people::ListKind,
+    posts::{Card, Custom, Post, PostBody, PostHead},
 };
-use teahouse_store::{Cautions, PostCounts, Read};
+use teahouse_store::{PostCounts, Read, people::MutesAndBlocks};
 use utoipa::ToSchema;
 
 use super::{
-    AuthorView, Html, ModerationView, PostCache, Ties, Views, sources::Source, users::Profiles,
+    AuthorView, Html, ModerationView, PostCache, Ties, Views, sources::PostLoader, users::Profiles,
 };
 use crate::{Problem, Result};
 
@@ -101,38 +98,38 @@ impl PostContext<'_> {
         Self { originals: originals.into_iter().map(|post| (post.head.id, post)).collect(), ..self }
     }
 
-    fn shows(&self, post: &Post, venue: Venue) -> bool {
-        self.ties.show(&post.head.author, venue) && !self.profiles.hide_post(post)
+    fn shows(&self, post: &Post, list_kind: ListKind) -> bool {
+        self.ties.show(&post.head.author, list_kind) && !self.profiles.hide_post(post)
     }
 
-    /// For a post that was asked for by its ID.
+    /// The view of a post that was requested by its ID.
     pub fn linked(&self, post: &Post) -> Result<PostView> {
-        self.shows(post, Venue::Link)
-            .then(|| self.view(post, Venue::Link))
+        self.shows(post, ListKind::Link)
+            .then(|| self.view(post, ListKind::Link))
             .ok_or_else(post_not_found)
     }
 
     /// The post that `head` shares, if the viewer may see it. They need not follow its author.
-    pub fn original_of(&self, head: &PostHead, venue: Venue) -> Option<&Post> {
-        let venue = if venue == Venue::Timeline { Venue::Commons } else { venue };
+    pub fn original_of(&self, head: &PostHead, list_kind: ListKind) -> Option<&Post> {
+        let list_kind = if list_kind == ListKind::Timeline { ListKind::Mixed } else { list_kind };
         let original = self.originals.get(&head.shares.as_ref()?.id)?;
-        self.shows(original, venue).then_some(original)
+        self.shows(original, list_kind).then_some(original)
     }
 
-    /// Views of those of `posts` that belong in a list at `venue`.
-    pub fn list(&self, posts: &[Post], venue: Venue) -> HashMap<PostId, PostView> {
+    /// Views of the posts that belong in this kind of list.
+    pub fn list(&self, posts: &[Post], list_kind: ListKind) -> HashMap<PostId, PostView> {
         let listed = posts.iter().filter(|post| {
             let Post { head, content, .. } = post;
             let shares_nothing = head.shares.is_some()
-                && self.original_of(head, venue).is_none()
+                && self.original_of(head, list_kind).is_none()
                 && content.public_body().is_none_or(PostBody::is_empty);
-            self.shows(post, venue) && !shares_nothing
+            self.shows(post, list_kind) && !shares_nothing
         });
-        listed.map(|post| (post.head.id, self.view(post, venue))).collect()
+        listed.map(|post| (post.head.id, self.view(post, list_kind))).collect()
     }
 
-    pub fn view(&self, post: &Post, venue: Venue) -> PostView {
-        let original = self.original_of(&post.head, venue);
+    pub fn view(&self, post: &Post, list_kind: ListKind) -> PostView {
+        let original = self.original_of(&post.head, list_kind);
         let original = original.filter(|_| post.content.status() != Status::Deleted);
         PostView { shared: original.map(|it| self.alone(it).into()), ..self.alone(post) }
     }
@@ -182,9 +179,10 @@ fn originals_of(heads: &[&PostHead]) -> Vec<PostId> {
 }
 
 impl<'a> Views<'a> {
-    /// One round trip, shared posts included: a head names its original's author too.
+    /// Reads the context in one round trip. That includes shared posts, whose authors the heads
+    /// name.
     pub async fn post_context(self, heads: &[&PostHead]) -> Result<PostContext<'a>> {
-        let (source, shared) = (Source { store: self.store, cache: None }, originals_of(heads));
+        let (source, shared) = (PostLoader { store: self.store, cache: None }, originals_of(heads));
         let (context, originals) = tokio::try_join!(
             self.bare_context(source, heads, None),
             self.published_posts(&shared)
@@ -199,35 +197,38 @@ impl<'a> Views<'a> {
         section: Option<&SectionId>,
         cache: Option<(&PostCache, Timestamp)>,
     ) -> Result<HashMap<PostId, PostView>> {
-        let source = Source { store: self.store, cache };
-        let (cards, cautions) = tokio::try_join!(source.cards(ids), self.cautions())?;
+        let source = PostLoader { store: self.store, cache };
+        let (cards, mutes_and_blocks) =
+            tokio::try_join!(source.cards(ids), self.mutes_and_blocks())?;
         let (mut posts, truncated) = unpack(cards);
         // A hot list or a pin can name an article that has since moved to another section.
         posts.retain(|post| section.is_none() || post.head.section.as_ref() == section);
         let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
         let shared = originals_of(&heads);
         let (context, originals) = tokio::try_join!(
-            self.bare_context(source, &heads, Some(&cautions)),
+            self.bare_context(source, &heads, Some(&mutes_and_blocks)),
             source.originals(&shared)
         )?;
         let (originals, truncated_originals) = unpack(originals);
         let truncated = &truncated | &truncated_originals;
         let context = PostContext { truncated, ..context.with_originals(originals) };
-        Ok(context.list(&posts, Venue::Commons))
+        Ok(context.list(&posts, ListKind::Mixed))
     }
 
-    /// All but the shared posts themselves. With `cautions`, it reads only ties that can hide a post.
+    /// Reads everything but the shared posts. With `mutes_and_blocks`, it reads only those users'
+    /// ties.
     async fn bare_context(
         self,
-        source: Source<'_>,
+        source: PostLoader<'_>,
         heads: &[&PostHead],
-        cautions: Option<&Cautions>,
+        mutes_and_blocks: Option<&MutesAndBlocks>,
     ) -> Result<PostContext<'a>> {
         let shared = heads.iter().filter_map(|head| head.shares.as_ref());
         let shared: Vec<_> = shared.map(|it| (it.id, it.author.clone())).collect();
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|it| (it.id, it.author.clone())).chain(shared).unzip();
-        let tied = authors.iter().filter(|author| cautions.is_none_or(|it| it.cover(author)));
+        let tied =
+            authors.iter().filter(|author| mutes_and_blocks.is_none_or(|it| it.cover(author)));
         let tied: Vec<_> = tied.cloned().collect();
         let (counts, liked, profiles, ties) = tokio::try_join!(
             source.counts(&ids),
@@ -235,17 +236,18 @@ impl<'a> Views<'a> {
             self.profiles_of(source.accounts(&authors)),
             self.ties(&tied),
         )?;
-        let (originals, truncated) = Default::default();
+        let originals = HashMap::new();
+        let truncated = HashSet::new();
         Ok(PostContext { views: self, counts, liked, profiles, originals, truncated, ties })
     }
 
-    /// Those of `ids` that are published.
+    /// Reads the published posts among `ids`.
     async fn published_posts(self, ids: &[PostId]) -> Result<Vec<Post>> {
         let posts = self.store.get_many::<Post>(ids, Read::Eventual).await?;
         Ok(posts.into_values().filter(|post| post.content.is_published()).collect())
     }
 
-    /// Those of `ids` that are published, with what it takes to show them.
+    /// Reads the published posts among `ids`, and their context.
     pub async fn posts_in_context(self, ids: &[PostId]) -> Result<(Vec<Post>, PostContext<'a>)> {
         let posts = self.published_posts(ids).await?;
         let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
@@ -253,10 +255,14 @@ impl<'a> Views<'a> {
         Ok((posts, context))
     }
 
-    /// Views of those of `ids` that belong in a list at `venue`.
-    pub async fn posts(self, ids: Vec<PostId>, venue: Venue) -> Result<HashMap<PostId, PostView>> {
+    /// Views of the posts among `ids` that belong in this kind of list.
+    pub async fn posts(
+        self,
+        ids: Vec<PostId>,
+        list_kind: ListKind,
+    ) -> Result<HashMap<PostId, PostView>> {
         let (posts, context) = self.posts_in_context(&ids).await?;
-        Ok(context.list(&posts, venue))
+        Ok(context.list(&posts, list_kind))
     }
 
     /// The post, if it is published or the viewer's own.

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 use teahouse_domain::{
-    ids::{SectionId, UserId},
-    roles::Role,
-    section::{Section, WhoMayPost},
+    Role, SectionId, UserId,
+    posts::{Section, WhoMayPost},
 };
 use teahouse_store::{Read, Store};
 use utoipa::ToSchema;

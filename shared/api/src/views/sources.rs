@@ -1,27 +1,26 @@
-//! Where views get what is the same for every reader: the tables, or a short cache before them.
+//! Reads the records that are the same for every viewer, through a short cache if there is one.
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    account::Account,
-    card::Card,
-    comment::Comment,
-    ids::{CommentId, PostId, UserId},
-    post::Post,
+    CommentId, PostId, UserId,
+    comments::Comment,
+    people::Account,
+    posts::{Card, Post},
 };
 use teahouse_runtime::{Freshness, ShortCache};
 use teahouse_store::{CommentCounts, PostCounts, Read, Record, Store};
 
 use crate::Result;
 
-/// Fifty pages: about a megabyte, and 25 MB if every card were at its limits.
+/// This is fifty pages: about a megabyte, or 25 MB if every card were at its limits.
 const CACHED_POSTS: usize = 1_000;
 const CACHED_COMMENTS: usize = 4_000;
 /// What a comment weighs besides its text.
 const COMMENT_BYTES: usize = 1_000;
 
-/// Keyed by post and author, not by list, so a new ranking evicts nothing.
+/// This is keyed by post and author, not by list, so a new ranking evicts nothing.
 pub struct PostCache {
     cards: ShortCache<PostId, Option<Card>>,
     originals: ShortCache<PostId, Option<Card>>,
@@ -41,12 +40,12 @@ impl Default for PostCache {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct PostLoader<'a> {
     pub store: &'a Store,
     pub cache: Option<(&'a PostCache, Timestamp)>,
 }
 
-impl Source<'_> {
+impl PostLoader<'_> {
     pub async fn cards(self, ids: &[PostId]) -> Result<HashMap<PostId, Card>> {
         self.records(|cache| &cache.cards, ids).await
     }
@@ -102,9 +101,9 @@ impl Default for CommentCache {
 
 /// How much of a page of comments may come from the cache.
 #[derive(Clone, Copy)]
-pub struct Recall<'a> {
+pub struct CacheAccess<'a> {
     pub cache: &'a CommentCache,
-    /// Of comments and their authors' profiles, which can be removed.
+    /// How old comments and their authors' profiles may be. Both can be removed.
     pub text: Freshness,
     pub counts: Freshness,
 }

@@ -4,7 +4,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use serde::Serialize;
 use teahouse_domain::{
-    account::Account, attachment::AttachmentSettings, ids::UserId, post::Post, tie::Venue,
+    AttachmentSettings, UserId,
+    people::{Account, ListKind},
+    posts::Post,
 };
 use teahouse_store::{Read, UserCounts};
 use utoipa::ToSchema;
@@ -75,7 +77,7 @@ impl Profiles<'_> {
         Html { text: text.to_owned(), image_hosts: self.image_hosts.clone() }
     }
 
-    /// An article is nobody's from the moment at which its author's erasure begins.
+    /// An article has no author from the moment at which its author's erasure begins.
     pub fn author_of(&self, post: &Post) -> AuthorView {
         if self.accounts.get(&post.head.author).is_some_and(Account::is_being_erased) {
             return self.author(&UserId::nobody());
@@ -123,7 +125,7 @@ impl UserContext<'_> {
 }
 
 impl<'a> Views<'a> {
-    /// As many round trips as `accounts` takes.
+    /// Reads the allowed image hosts while it waits for `accounts`.
     pub(super) async fn profiles_of(
         self,
         accounts: impl Future<Output = Result<HashMap<UserId, Account>>>,
@@ -145,11 +147,11 @@ impl<'a> Views<'a> {
         Ok(UserContext { profiles, counts, ties })
     }
 
-    /// Those whom the viewer may see in a list of many.
+    /// Views of the users whom the viewer may see in a list.
     pub async fn authors(self, ids: &[UserId]) -> Result<HashMap<UserId, AuthorView>> {
         let (profiles, ties) =
             tokio::try_join!(self.profiles(ids, Read::Eventual), self.ties(ids))?;
-        let shown = ids.iter().filter(|id| ties.show(id, Venue::Commons) && !profiles.hide(id));
+        let shown = ids.iter().filter(|id| ties.show(id, ListKind::Mixed) && !profiles.hide(id));
         Ok(shown.map(|id| (id.clone(), profiles.author(id))).collect())
     }
 

@@ -1,11 +1,11 @@
-//! What is written together with a moderation change: its audit entry, and word to its author.
+//! What is written together with a moderation change: an audit entry, and a notice to the author.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Item, ItemId, Reason, Stage};
-use crate::{content::Status, ids::UserId};
+use super::Item;
+use crate::{ItemId, Reason, Stage, Status, UserId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -58,9 +58,10 @@ pub struct AuthorNotice {
 }
 
 impl AuthorNotice {
-    /// A new item that is held says so itself, and a check that it passes is no news.
+    /// The notice that a change calls for, if any. A new item that is held shows its own status,
+    /// and an item that passes screening needs no notice.
     pub fn of_change(before: &Item, after: &Item) -> Option<Self> {
-        let (old, new) = (before.standing(), after.standing());
+        let (old, new) = (before.review_state(), after.review_state());
         let has_moved = new.stage != old.stage || new.status != old.status;
         let review = new.review.filter(|_| has_moved && !after.author().is_nobody())?;
         let is_news = match review.stage {

@@ -5,13 +5,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Item, ItemId, Writing};
-use crate::{
-    content::Status,
-    ids::UserId,
-    post::PostBody,
-    time::{days, shifted},
-};
+use super::{Item, Writing};
+use crate::{ItemId, Status, UserId, days, posts::PostBody, shifted};
 
 pub const RESTORABLE_DAYS: i64 = 30;
 
@@ -24,10 +19,10 @@ pub struct ReportedText {
 }
 
 impl ReportedText {
-    /// `None` unless the item is published.
+    /// Copies the item's published text, if it has any.
     pub fn of(item: &Item) -> Option<Self> {
         let texts = item.public_writing()?.into_texts();
-        Some(Self { item: item.id(), round: item.standing().report_round, texts })
+        Some(Self { item: item.id(), round: item.review_state().report_round, texts })
     }
 
     pub fn differs_from_latest(&self, item: &Item) -> bool {
@@ -49,22 +44,23 @@ pub struct DeletedItem {
 }
 
 impl DeletedItem {
-    /// Whether this is what the deletion that left `tombstone` took, and can still be put back.
+    /// Whether this is the copy that was made for `tombstone`, and it has not expired.
     pub fn restores(&self, tombstone: &Item, now: Timestamp) -> bool {
-        tombstone.standing().restorable_until == Some(self.until) && now < self.until
+        tombstone.review_state().restorable_until == Some(self.until) && now < self.until
     }
 }
 
 impl Item {
-    /// The user with whose erasure its copies go. An article's stay.
+    /// The user whose erasure removes this item's copies. The copies of an article stay.
     pub fn owner(&self) -> UserId {
         if self.is_article() { UserId::nobody() } else { self.author().clone() }
     }
 
-    /// Returns the copy to keep. An owner's deletion is final, even one that follows a moderator's.
+    /// Deletes the item, and returns a copy if it can be restored. An owner's deletion is final,
+    /// even when it follows a moderator's.
     pub fn delete_as(&mut self, user: &UserId, now: Timestamp) -> Option<DeletedItem> {
         let is_final = self.owner() == *user;
-        if !is_final && self.standing().status == Status::Deleted {
+        if !is_final && self.review_state().status == Status::Deleted {
             return None;
         }
         let until = (!is_final).then(|| shifted(now, days(RESTORABLE_DAYS)));
@@ -86,7 +82,7 @@ impl Item {
     /// Undoes a deletion if it can. An article whose text has expired comes back without it, so
     /// that its address never stays bound to a closed thread.
     pub fn restore(&mut self, copy: Option<&DeletedItem>, now: Timestamp) {
-        if self.standing().status != Status::Deleted {
+        if self.review_state().status != Status::Deleted {
             return;
         }
         let before = copy.filter(|copy| copy.restores(self, now)).map(|copy| copy.item.clone());

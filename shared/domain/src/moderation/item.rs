@@ -1,65 +1,25 @@
-//! The three things that are moderated, as one.
-
-use std::{fmt, str::FromStr};
+//! One type for the three things that are moderated: posts, comments and names.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Act, Effect, Standing};
 use crate::{
-    Invalid,
-    account::Account,
-    comment::Comment,
-    content::Status,
-    event::Change,
-    ids::{CommentId, PostId, UserId, serde_as_string},
-    post::{Post, PostBody},
+    Act, ActOutcome, ItemId, ReviewState, Status, UserId,
+    comments::Comment,
+    people::Account,
+    posts::{Post, PostBody},
 };
 
-const NAME_PREFIX: &str = "name:";
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ItemId {
-    Post(PostId),
-    Comment(CommentId),
-    Name(UserId),
-}
-
-impl FromStr for ItemId {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        if let Some(user) = text.strip_prefix(NAME_PREFIX) {
-            return user.parse().map(Self::Name);
-        }
-        let id = text.parse().map(Self::Post).or_else(|_| text.parse().map(Self::Comment));
-        id.map_err(|_| {
-            Invalid::new("invalid_id", "must be a post's ID, a comment's, or `name:` and a user's")
-        })
-    }
-}
-
-impl fmt::Display for ItemId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Post(id) => id.fmt(f),
-            Self::Comment(id) => id.fmt(f),
-            Self::Name(user) => write!(f, "{NAME_PREFIX}{user}"),
-        }
-    }
-}
-
-serde_as_string!(ItemId);
-
-/// What there is to screen.
+/// The text of an item, as screening reads it.
 #[derive(Debug, Clone, Default)]
 pub struct Writing {
-    /// For the word lists and the model.
+    /// Text that both the word lists and the model read.
     pub prose: Vec<String>,
-    /// URLs and custom fields, for the word lists alone.
+    /// URLs and custom fields, which only the word lists read.
     pub labels: Vec<String>,
-    /// The circle of a top-level comment. The model reads it apart, or a long text would drown it.
+    /// A top-level comment's circle. The model scores it separately, as a long text would dilute
+    /// it.
     pub circle: Option<String>,
 }
 
@@ -68,7 +28,7 @@ impl Writing {
         Self { prose: vec![text.to_owned()], ..Self::default() }
     }
 
-    /// What a model reads.
+    /// The prose as one string, for a model.
     pub fn text(&self) -> String {
         self.prose.join("\n")
     }
@@ -121,11 +81,11 @@ impl Item {
         }
     }
 
-    pub fn standing(&self) -> Standing<'_> {
+    pub fn review_state(&self) -> ReviewState<'_> {
         match self {
-            Self::Post(post) => post.content.standing(),
-            Self::Comment(comment) => comment.content.standing(),
-            Self::Name(account) => account.name.standing(),
+            Self::Post(post) => post.content.review_state(),
+            Self::Comment(comment) => comment.content.review_state(),
+            Self::Name(account) => account.name.review_state(),
         }
     }
 
@@ -133,40 +93,34 @@ impl Item {
         matches!(self, Self::Post(post) if post.is_article())
     }
 
-    /// Whether it is the site's own word, which neither a model nor reports may hide.
+    /// Whether the item comes from the site itself, so that neither a model nor reports may hide
+    /// it.
     pub fn is_official(&self) -> bool {
-        self.is_article() || self.standing().by_staff
+        self.is_article() || self.review_state().by_staff
     }
 
     pub fn awaits_screening_of(&self, revision: u32) -> bool {
-        self.standing().awaits_screening && self.standing().revision == revision
+        self.review_state().awaits_screening && self.review_state().revision == revision
     }
 
-    /// The event that has it screened, if it awaits that.
-    pub fn submission(&self) -> Option<Change> {
-        let Standing { revision, awaits_screening, .. } = self.standing();
-        awaits_screening.then(|| match self.id() {
-            ItemId::Post(id) => Change::PostSubmitted { id, revision },
-            ItemId::Comment(id) => Change::CommentSubmitted { id, revision },
-            ItemId::Name(user) => Change::NameSubmitted { user, revision },
-        })
-    }
-
-    pub fn undergo(&mut self, act: &Act, now: Timestamp) -> Effect {
+    pub fn apply(&mut self, act: &Act, now: Timestamp) -> ActOutcome {
         match self {
-            Self::Post(post) => post.content.undergo(act, now),
-            Self::Comment(comment) => comment.content.undergo(act, now),
-            Self::Name(account) => account.name.undergo(act, now),
+            Self::Post(post) => post.content.apply(act, now),
+            Self::Comment(comment) => comment.content.apply(act, now),
+            Self::Name(account) => account.name.apply(act, now),
         }
     }
 
-    /// The latest revision; `None` once deleted.
+    /// The text of the latest revision, or `None` once the item is deleted.
     pub fn writing(&self) -> Option<Writing> {
         self.writings().pop()
     }
 
     pub fn public_writing(&self) -> Option<Writing> {
-        self.writings().into_iter().next().filter(|_| self.standing().status == Status::Published)
+        self.writings()
+            .into_iter()
+            .next()
+            .filter(|_| self.review_state().status == Status::Published)
     }
 
     fn writings(&self) -> Vec<Writing> {

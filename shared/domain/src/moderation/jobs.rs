@@ -1,17 +1,12 @@
-//! Jobs that go back over what has passed.
+//! Jobs that look again at published content: rescans and daily samples.
 
 use serde::{Deserialize, Serialize};
 
-use super::{ItemId, ListName};
-use crate::{
-    ids::{TraceId, UserId},
-    points::Earner,
-    time::Day,
-};
+use crate::{Day, ItemId, ListName, TraceId, UserId, points::Earner};
 
 const MAX_EXAMPLES: usize = 100;
 
-/// Applies a word list to recent content. Each page is a change, whose event sets off the next.
+/// Applies a word list to recent content. Saving each checkpoint triggers the next page.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rescan {
     pub id: TraceId,
@@ -24,7 +19,7 @@ pub struct Rescan {
     pub done: bool,
     pub checked: usize,
     pub matched: usize,
-    /// The first that matched.
+    /// The first items that matched.
     pub items: Vec<ItemId>,
 }
 

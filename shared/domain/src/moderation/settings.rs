@@ -1,22 +1,20 @@
-//! What screening goes by. It is one fact, which every batch reads afresh.
+//! The settings of screening. They are one fact, which is read again for every batch.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Category, Cause, Item, ListName, ModelId, Verdict};
+use super::Item;
 use crate::{
-    Invalid,
-    ids::{Fingerprint, UserId},
-    post::Post,
-    section::Section,
-    time::Day,
+    Category, Cause, Day, Fingerprint, Invalid, ListName, ModelId, Policy, UserId, Verdict,
+    check_length, check_range, ensure_field,
+    posts::{Post, Section},
 };
 
 pub const MAX_CATEGORIES: usize = 8;
 pub const MAX_LIST_WORDS: usize = 50_000;
-/// Every instance that screens holds them all in memory.
+/// This is limited because every instance of `screen` holds all the words in memory.
 const MAX_WORDS: usize = 200_000;
 const MAX_LISTS: usize = 32;
 const MAX_TRUSTED: usize = 100;
@@ -24,10 +22,6 @@ const MAX_REPORTS_TO_HOLD: usize = 100;
 const MAX_ESTABLISHED_AFTER_DAYS: u16 = 365;
 const MAX_DAILY_SAMPLE: usize = 200;
 const MAX_KEPT_MODELS: usize = 20;
-
-fn invalid(detail: impl Into<String>) -> Result<(), Invalid> {
-    Err(Invalid::new("invalid_field", detail))
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -43,7 +37,7 @@ pub struct WordList {
     pub category: Option<Category>,
     pub homophones: bool,
     pub count: usize,
-    /// Names the file of its words.
+    /// The hash that names the file of its words.
     pub content: Fingerprint,
 }
 
@@ -79,9 +73,9 @@ impl Thresholds {
 pub struct ModelSettings {
     pub enabled: bool,
     pub id: ModelId,
-    /// Only what operators have set.
+    /// Only the thresholds that operators have set are stored.
     thresholds: BTreeMap<Category, Thresholds>,
-    /// The latest first.
+    /// The uploaded models, newest first.
     pub uploaded: Vec<ModelId>,
 }
 
@@ -107,12 +101,11 @@ impl ModelSettings {
         thresholds: Thresholds,
     ) -> Result<(), Invalid> {
         let Thresholds { hold, block } = thresholds;
-        if hold.into_iter().chain(block).any(|it| !(0.0..=1.0).contains(&it)) {
-            return invalid(format!("thresholds.{category}: must be between 0 and 1"));
+        for threshold in hold.into_iter().chain(block) {
+            check_range(&format!("thresholds.{category}"), threshold, 0.0..=1.0)?;
         }
-        if hold.zip(block).is_some_and(|(hold, block)| block < hold) {
-            return invalid(format!("thresholds.{category}.block: must not be below `hold`"));
-        }
+        let is_ordered = hold.zip(block).is_none_or(|(hold, block)| hold <= block);
+        ensure_field!(is_ordered, "thresholds.{category}.block: must not be below `hold`");
         self.thresholds.insert(category.clone(), thresholds);
         Ok(())
     }
@@ -126,15 +119,6 @@ impl ModelSettings {
         self.uploaded.insert(0, id.clone());
         self.uploaded.truncate(MAX_KEPT_MODELS);
     }
-}
-
-/// What is reviewed before it is published.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = ReviewPolicy)]
-pub enum Policy {
-    Flagged,
-    All,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -172,35 +156,32 @@ impl Default for SitePolicy {
 
 impl SitePolicy {
     pub fn check(&self) -> Result<(), Invalid> {
-        if self.trusted.len() > MAX_TRUSTED {
-            return invalid(format!(
-                "trusted: has {}; the limit is {MAX_TRUSTED}",
-                self.trusted.len()
-            ));
-        }
-        if !(1..=MAX_REPORTS_TO_HOLD).contains(&self.reports_to_hold) {
-            return invalid(format!(
-                "reports_to_hold: must be between 1 and {MAX_REPORTS_TO_HOLD}"
-            ));
-        }
-        if self.established_after_days > MAX_ESTABLISHED_AFTER_DAYS {
-            return invalid(format!(
-                "established_after_days: must be at most {MAX_ESTABLISHED_AFTER_DAYS}"
-            ));
-        }
-        if self.daily_sample > MAX_DAILY_SAMPLE {
-            return invalid(format!("daily_sample: must be at most {MAX_DAILY_SAMPLE}"));
-        }
+        check_length("invalid_field", "trusted", self.trusted.len(), MAX_TRUSTED)?;
+        check_range("reports_to_hold", self.reports_to_hold, 1..=MAX_REPORTS_TO_HOLD)?;
+        ensure_field!(
+            self.established_after_days <= MAX_ESTABLISHED_AFTER_DAYS,
+            "established_after_days: must be at most {MAX_ESTABLISHED_AFTER_DAYS}"
+        );
+        ensure_field!(
+            self.daily_sample <= MAX_DAILY_SAMPLE,
+            "daily_sample: must be at most {MAX_DAILY_SAMPLE}"
+        );
         Ok(())
     }
 
-    /// It goes by age and not by level, which accounts that like one another can reach in a day.
+    /// Whether a member's reports count. This depends on age and not on level, because accounts
+    /// that like one another's posts can reach a level in a day.
     pub fn is_established(&self, first_visit: Option<Day>, today: Day) -> bool {
         first_visit.unwrap_or(today).plus(self.established_after_days.into()) <= today
     }
 
-    /// `post` is the item or its thread, and `section` is that post's.
-    pub fn rules_for(&self, item: &Item, post: Option<&Post>, section: Option<&Section>) -> Rules {
+    /// The rules for one item. `post` is the item or its thread, and `section` is that post's.
+    pub fn rules_for(
+        &self,
+        item: &Item,
+        post: Option<&Post>,
+        section: Option<&Section>,
+    ) -> ScreeningRules {
         let (own, author) = (section.map(|it| it.policy).unwrap_or_default(), item.author());
         let review = match item {
             Item::Name(_) => Some(Policy::Flagged),
@@ -208,7 +189,7 @@ impl SitePolicy {
             Item::Comment(_) => post.and_then(|post| post.thread.review).or(own.review),
         };
         let is_publisher = section.is_some_and(|it| it.publishers.contains(author));
-        Rules {
+        ScreeningRules {
             review: review.unwrap_or(self.review),
             wait_for_media: own.wait_for_media.unwrap_or(self.wait_for_media),
             is_trusted: self.trusted.contains(author) || (own.trust_publishers && is_publisher),
@@ -217,29 +198,18 @@ impl SitePolicy {
     }
 }
 
-/// Null goes by the site.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct SectionPolicy {
-    #[schema(required)]
-    pub review: Option<Policy>,
-    #[schema(required)]
-    pub wait_for_media: Option<bool>,
-    /// Whether the section's `publishers` are trusted in it.
-    pub trust_publishers: bool,
-}
-
 /// The policy that one item is under.
 #[derive(Debug, Clone, Copy)]
-pub struct Rules {
+pub struct ScreeningRules {
     review: Policy,
     wait_for_media: bool,
     is_trusted: bool,
     is_official: bool,
 }
 
-impl Rules {
-    /// The last word on an item whose text got `verdict`, for `causes`, which it adds to.
-    /// Of all that is found in a text, only a blocked word stops the site's own.
+impl ScreeningRules {
+    /// Gives the final verdict on an item whose text got `verdict`, and adds to `causes`. The
+    /// site's own items are stopped by a blocked word, but by nothing else in their text.
     pub fn judge(
         self,
         item: &Item,
@@ -259,7 +229,7 @@ impl Rules {
             }
             Item::Comment(_) | Item::Name(_) => None,
         };
-        // This parses the text, so only a site that waits for media asks.
+        // This parses the text, so it runs only on sites that wait for media verdicts.
         let has_unjudged_media = || match item {
             Item::Post(post) => post.has_unjudged_media(),
             Item::Comment(comment) => comment.has_new_images(),

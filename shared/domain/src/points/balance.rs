@@ -1,32 +1,32 @@
 //! Settlement: a balance is the sum of its days' statements.
 //!
 //! A transaction would double the cost, so the balance is its own write-ahead log. One conditional
-//! write adds the difference and records the new statement as its journal. Whoever finds a journal
-//! that is not yet on its day's row posts it there before doing anything else.
+//! write adds the difference and records the new statement as the balance's journal. Whoever finds
+//! a journal that is not yet on its day's row copies it there before doing anything else.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Line, PointsDay, Rulebook, sum};
-use crate::{levels::Levels, packed, time::Day};
+use super::{Action, Levels, Line, PointsDay, Rulebook, sum};
+use crate::{Day, packed};
 
 /// What a day added to the balance.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {
-    /// Of the balance that took it in.
+    /// The revision of the balance that this statement was added to.
     pub revision: u64,
-    /// Fixed when the day is first settled, so that a repair does not cascade.
+    /// This is fixed when the day is first settled, so that a repair does not affect later days.
     pub bonus_percent: u32,
-    /// An action that once had a line keeps an empty one, which supersedes it in the archive.
+    /// An action that once had a line keeps an empty one, which replaces it in the archive.
     #[serde(with = "packed")]
     pub lines: Vec<Line>,
-    /// `None` if the user is not told of this day.
+    /// This is `None` if the user gets no report of this day.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub report: Option<Report>,
+    pub report: Option<ReportedTotals>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Report {
-    /// Before the day's own points.
+pub struct ReportedTotals {
+    /// The total before this day's points.
     pub opening_total: i64,
     pub level: usize,
     pub level_up: bool,
@@ -34,16 +34,17 @@ pub struct Report {
 
 /// What a user hears of a day when it is first settled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Telling {
+pub enum ReportMode {
     Report,
-    /// A level that the day brings is told in the user's next report.
+    /// There is no report now. A new level is announced in the user's next report.
     Later,
-    /// The day is imported history, and a level that it brings is no news.
+    /// The day is imported history, so a new level is never announced.
     Never,
 }
 
-impl Report {
-    /// For a day that is now worth `points`. A rise that it has newly brought is left to the next report.
+impl ReportedTotals {
+    /// Updates the totals of a day that is now worth `points`. A new rise waits for the next
+    /// report.
     fn restated(self, points: i64, levels: &Levels) -> Self {
         let level = levels.level_for(self.opening_total + points);
         let still_rises = level >= self.level || level > levels.level_for(self.opening_total);
@@ -73,7 +74,8 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// A row that is gone, or was made anew, had this statement before it could expire.
+    /// Whether the statement has yet to be copied to `row`. A row that has expired, or has been
+    /// created again since, already had it.
     pub fn awaits_posting_on(&self, row: &PointsDay) -> bool {
         let posted = row.statement.as_ref().map(|statement| statement.revision);
         row.created == self.row && posted < Some(self.statement.revision)
@@ -84,10 +86,10 @@ impl Journal {
 #[serde(default)]
 pub struct Balance {
     pub points: i64,
-    /// How often it has been written: the guard of the next write.
+    /// Counts the writes. Each write is conditional on it.
     pub revision: u64,
     pub level: usize,
-    /// In the user's last report.
+    /// The level in the user's last report.
     reported_level: usize,
     /// The latest week with a statement, and its points.
     week: Option<(Day, i64)>,
@@ -100,15 +102,15 @@ impl Default for Balance {
     }
 }
 
-/// What a settlement goes by.
+/// The rules and levels that a settlement uses.
 #[derive(Debug, Clone)]
-pub struct Terms {
+pub struct SettlementRules {
     pub rulebook: Rulebook,
     pub levels: Levels,
 }
 
 impl Balance {
-    /// `None` if a later week has begun, so that only the days' rows can tell.
+    /// The points of a week, or `None` if a later week has begun and the days must be summed.
     pub fn points_in_week_of(&self, day: Day) -> Option<i64> {
         match self.week {
             Some((monday, points)) if monday == day.monday() => Some(points),
@@ -117,14 +119,14 @@ impl Balance {
         }
     }
 
-    /// The balance with the day stated as its counts now stand, or `None` if it is so already.
-    /// The last journal must have been posted.
+    /// Settles one day as its counts are now, and returns the new balance. Returns `None` if
+    /// nothing changes. The last journal must already be on its day's row.
     pub fn restated(
         &self,
         row: &PointsDay,
         revised: &[PointsDay],
-        terms: &Terms,
-        telling: Telling,
+        terms: &SettlementRules,
+        report_mode: ReportMode,
     ) -> Option<Self> {
         let stated = row.statement.as_ref();
         let bonus_percent =
@@ -136,10 +138,14 @@ impl Balance {
         let change = sum(&lines) - stated.map_or(0, Statement::points);
         let (points, revision) = (self.points + change, self.revision + 1);
         let level = terms.levels.level_for(points);
-        let first_report =
-            (stated.is_none() && telling == Telling::Report && !lines.is_empty()).then_some(
-                Report { opening_total: self.points, level, level_up: level > self.reported_level },
-            );
+        let first_report = (stated.is_none()
+            && report_mode == ReportMode::Report
+            && !lines.is_empty())
+        .then_some(ReportedTotals {
+            opening_total: self.points,
+            level,
+            level_up: level > self.reported_level,
+        });
         for old in stated.iter().flat_map(|stated| &stated.lines) {
             if lines.iter().all(|line| line.action != old.action) {
                 lines.push(Line { action: old.action.clone(), count: 0, points: 0 });
@@ -149,7 +155,7 @@ impl Balance {
         let report = first_report.or(old_report.map(|it| it.restated(sum(&lines), &terms.levels)));
         let reported_level = match (first_report, report) {
             (Some(first), _) => first.level,
-            _ if telling == Telling::Never => level,
+            _ if report_mode == ReportMode::Never => level,
             (None, Some(report)) if report.level_up => {
                 self.reported_level.max(report.level).min(level)
             }
@@ -171,9 +177,9 @@ impl Balance {
         })
     }
 
-    /// What a repair leaves wrong in the reports of `days`, which are the repaired day and all
-    /// later ones, oldest first. Each balance follows the one before, and its journal corrects one
-    /// report. The last journal must have been posted.
+    /// Corrects the reports that a repair has made wrong. `days` are the repaired day and all later
+    /// ones, oldest first. Each returned balance follows the one before, and its journal corrects
+    /// one report. The last journal must already be on its day's row.
     pub fn corrected_reports<'a>(
         &self,
         days: &'a [PointsDay],
@@ -193,7 +199,7 @@ impl Balance {
                     level > levels.level_for(opening_total) || (old.level_up && level == old.level)
                 }
             };
-            let report = Report { opening_total, level, level_up };
+            let report = ReportedTotals { opening_total, level, level_up };
             if report != old {
                 corrections.push((row, Statement { report: Some(report), ..statement.clone() }));
             }

@@ -3,27 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Action, Line, Rulebook, Rules, Statement};
-use crate::time::Day;
+use crate::Day;
 
 /// The awards that a user earned on one day. Counts are sums, so the order of events cannot matter.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PointsDay {
     pub day: Day,
-    /// By action, and the day on which the change was booked.
+    /// The counts, by action and by the day on which the change was booked.
     pub counts: BTreeMap<(Action, Day), i64>,
     /// Earlier days whose awards were taken back, or given again, on this one.
     pub revises: BTreeSet<Day>,
     pub statement: Option<Statement>,
-    /// Tells this row from one for the same day that has expired.
+    /// Distinguishes this row from an expired one for the same day.
     pub created: i64,
     pub writes: u64,
 }
 
 /// Counts and points by action.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Worth(BTreeMap<Action, (i64, i64)>);
+pub struct PointsByAction(BTreeMap<Action, (i64, i64)>);
 
-impl Worth {
+impl PointsByAction {
     fn add(&mut self, action: &Action, count: i64, points: i64) {
         let sum = self.0.entry(action.clone()).or_default();
         *sum = (sum.0 + count, sum.1 + points);
@@ -43,7 +43,7 @@ impl Worth {
         change
     }
 
-    /// By action, without those that come to nothing.
+    /// One line for each action, leaving out the empty ones.
     pub fn lines(self) -> Vec<Line> {
         let lines =
             self.0.into_iter().map(|(action, (count, points))| Line { action, count, points });
@@ -53,15 +53,21 @@ impl Worth {
 
 impl PointsDay {
     pub fn blank(day: Day) -> Self {
-        let (counts, revises, statement, created, writes) = Default::default();
-        Self { day, counts, revises, statement, created, writes }
+        Self {
+            day,
+            counts: BTreeMap::new(),
+            revises: BTreeSet::new(),
+            statement: None,
+            created: 0,
+            writes: 0,
+        }
     }
 
     pub fn has_visit(&self) -> bool {
         self.counts.contains_key(&(Action::VISIT, self.day))
     }
 
-    /// Any other award can be taken back at any time, and then needs its day's count.
+    /// Only a row with nothing but a visit may expire. Other awards can be taken back at any time.
     pub fn may_expire(&self) -> bool {
         self.revises.is_empty() && self.counts.keys().all(|(action, _)| *action == Action::VISIT)
     }
@@ -75,18 +81,18 @@ impl PointsDay {
         self.counts.get(&(Action::ADJUSTED_POINTS, self.day)).copied().unwrap_or(0)
     }
 
-    /// 0 until the day is settled.
+    /// The level bonus of this day. It is 0 until the day is settled.
     pub fn bonus_percent(&self) -> u32 {
         self.statement.as_ref().map_or(0, |statement| statement.bonus_percent)
     }
 
     /// What the day's awards come to, with the changes booked up to `through`.
-    pub fn worth(&self, rules: &Rules, bonus_percent: u32, through: Day) -> Worth {
+    pub fn worth(&self, rules: &Rules, bonus_percent: u32, through: Day) -> PointsByAction {
         let mut counts = BTreeMap::<&Action, i64>::new();
         for ((action, _), count) in self.counts.iter().filter(|((_, day), _)| *day <= through) {
             *counts.entry(action).or_default() += count;
         }
-        let (mut worth, mut earned) = (Worth::default(), 0);
+        let (mut worth, mut earned) = (PointsByAction::default(), 0);
         for (action, count) in counts {
             if *action == Action::ADJUSTED_POINTS {
                 worth.add(&Action::ADJUSTMENT, 0, count);
@@ -100,8 +106,8 @@ impl PointsDay {
         worth
     }
 
-    /// The day's ledger: its own awards, and the difference that it made to each day that it
-    /// revised, under that day's rules, caps and bonus.
+    /// The day's ledger lines: its own awards, plus the difference that it made to each earlier day
+    /// that it revised. Those are valued under the earlier day's rules, caps and bonus.
     pub fn lines(&self, bonus_percent: u32, revised: &[Self], rulebook: &Rulebook) -> Vec<Line> {
         let mut worth = self.worth(&rulebook.on(self.day), bonus_percent, self.day);
         for earlier in revised {

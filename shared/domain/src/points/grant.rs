@@ -1,4 +1,4 @@
-//! Awards that no other fact stands for: the host's actions and operators' adjustments.
+//! Grants: points that come from the host's own actions, or from operators' adjustments.
 
 use std::ops::RangeInclusive;
 
@@ -6,11 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Action;
-use crate::{
-    Invalid,
-    ids::{Fingerprint, GrantId, UserId},
-    text,
-};
+use crate::{Fingerprint, GrantId, Invalid, UserId, check_range, ensure_field, text};
 
 const REPORTED_COUNT: RangeInclusive<i64> = 1..=10_000;
 const MAX_ADJUSTMENT: u64 = 1_000_000_000;
@@ -31,7 +27,7 @@ pub struct GrantHead {
     pub id: GrantId,
     pub user: UserId,
     pub action: Action,
-    /// How often the action was done or, of an adjustment, its points.
+    /// How often the action was done or, for an adjustment, the number of points.
     pub amount: i64,
     pub occurred_at: Timestamp,
 }
@@ -58,19 +54,12 @@ impl GrantHead {
 
 impl Grant {
     pub fn check(&self) -> Result<(), Invalid> {
-        let (amount, refuse) = (self.head.amount, |it| Err(Invalid::new("invalid_field", it)));
-        if self.head.user.is_probe() {
-            return refuse("user: is a reserved ID".to_owned());
-        }
+        ensure_field!(!self.head.user.is_probe(), "user: is a reserved ID");
         if !self.head.is_adjustment() {
-            if !REPORTED_COUNT.contains(&amount) {
-                return refuse(format!("count: must be between 1 and {}", REPORTED_COUNT.end()));
-            }
-            return Ok(());
+            return check_range("count", self.head.amount, REPORTED_COUNT);
         }
-        if !(1..=MAX_ADJUSTMENT).contains(&amount.unsigned_abs()) {
-            return refuse(format!("points: must be within ±{MAX_ADJUSTMENT}, and not 0"));
-        }
+        let is_in_range = (1..=MAX_ADJUSTMENT).contains(&self.head.amount.unsigned_abs());
+        ensure_field!(is_in_range, "points: must be within ±{MAX_ADJUSTMENT}, and not 0");
         text::NOTE.require("reason", self.reason.as_deref().unwrap_or_default())
     }
 }

@@ -1,29 +1,34 @@
 //! The leaders of a day, a week and all time.
 //!
-//! A board keeps twice as many as it shows, and remembers the best standing that it has let go.
-//! So it knows when enough leaders have lost points for an outsider to belong on it.
+//! A board keeps twice as many users as it shows, and remembers the best entry that it has dropped.
+//! So it knows when enough leaders have lost points that an outsider belongs on it.
 
-use std::{cmp::Reverse, collections::HashMap, fmt};
+use std::{cmp::Reverse, collections::HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::UserId, packed, time::Day};
+use crate::{Day, UserId, packed};
 
 const SHOWN: usize = 100;
 const KEPT: usize = 2 * SHOWN;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Period {
+    #[strum(to_string = "day#{0}")]
     Day(Day),
-    /// From this Monday.
+    /// The week that begins on this Monday.
+    #[strum(to_string = "week#{0}")]
     Week(Day),
+    #[strum(to_string = "all")]
     AllTime,
 }
 
 impl Period {
-    /// The first and the last.
+    /// The first and the last day of the period.
     pub fn days(self) -> Option<(Day, Day)> {
         match self {
             Self::Day(day) => Some((day, day)),
@@ -37,26 +42,16 @@ impl Period {
     }
 }
 
-impl fmt::Display for Period {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Day(day) => write!(f, "day#{day}"),
-            Self::Week(monday) => write!(f, "week#{monday}"),
-            Self::AllTime => f.write_str("all"),
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct LeaderboardEntry {
     pub user: UserId,
     pub points: i64,
-    /// Of the user's balance, so that a slow run cannot put an old figure back.
+    /// The revision of the user's balance, so that a slow run cannot put an old figure back.
     pub revision: u64,
 }
 
-impl Standing {
-    /// The lower, the better.
+impl LeaderboardEntry {
+    /// The sort key, which puts the best entry first.
     pub fn place(&self) -> (Reverse<i64>, &UserId) {
         (Reverse(self.points), &self.user)
     }
@@ -65,11 +60,11 @@ impl Standing {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaderboard {
     pub period: Period,
-    /// Best first.
+    /// These are sorted best first.
     #[serde(with = "packed")]
-    standings: Vec<Standing>,
-    /// Nobody who is not on the board stands better than this.
-    best_outsider: Option<Standing>,
+    standings: Vec<LeaderboardEntry>,
+    /// Nobody who is off the board ranks higher than this.
+    best_outsider: Option<LeaderboardEntry>,
     /// When the last recount began.
     recounted_at: Option<Timestamp>,
 }
@@ -79,33 +74,33 @@ impl Leaderboard {
         Self { period, standings: Vec::new(), best_outsider: None, recounted_at: None }
     }
 
-    pub fn leaders(&self) -> impl Iterator<Item = &Standing> {
-        self.standings.iter().take(SHOWN).filter(|standing| standing.points > 0)
+    pub fn leaders(&self) -> impl Iterator<Item = &LeaderboardEntry> {
+        self.standings.iter().take(SHOWN).filter(|entry| entry.points > 0)
     }
 
-    /// Includes those who are kept in reserve.
+    /// Everyone on the board, including those who are kept but not shown.
     pub fn members(&self) -> impl Iterator<Item = &UserId> {
-        self.standings.iter().map(|standing| &standing.user)
+        self.standings.iter().map(|entry| &entry.user)
     }
 
-    pub fn offer(&mut self, offers: &[Standing]) {
-        let mut latest = HashMap::<&UserId, &Standing>::new();
-        for standing in self.standings.iter().chain(offers) {
-            let known = latest.entry(&standing.user).or_insert(standing);
-            if standing.revision > known.revision {
-                *known = standing;
+    pub fn offer(&mut self, offers: &[LeaderboardEntry]) {
+        let mut latest = HashMap::<&UserId, &LeaderboardEntry>::new();
+        for entry in self.standings.iter().chain(offers) {
+            let known = latest.entry(&entry.user).or_insert(entry);
+            if entry.revision > known.revision {
+                *known = entry;
             }
         }
         let mut standings = Vec::from_iter(latest.into_values().cloned());
         standings.sort_by(|a, b| a.place().cmp(&b.place()));
         let outsiders = standings.get(KEPT).into_iter().chain(&self.best_outsider);
-        self.best_outsider = outsiders.min_by_key(|standing| standing.place()).cloned();
+        self.best_outsider = outsiders.min_by_key(|entry| entry.place()).cloned();
         standings.truncate(KEPT);
         self.standings = standings;
     }
 
     pub fn forget(&mut self, user: &UserId) {
-        self.standings.retain(|standing| standing.user != *user);
+        self.standings.retain(|entry| entry.user != *user);
         self.best_outsider
             .iter_mut()
             .filter(|it| it.user == *user)
@@ -118,7 +113,7 @@ impl Leaderboard {
             .is_some_and(|(last, outsider)| outsider.points > 0 && outsider.place() < last.place())
     }
 
-    /// Everyone is about to be offered again, so what was known of outsiders no longer counts.
+    /// Starts a recount. Everyone will be offered again, so the best outsider is forgotten.
     pub fn join_recount(&mut self, began_at: Option<Timestamp>) {
         if self.recounted_at < began_at {
             (self.recounted_at, self.best_outsider) = (began_at, None);

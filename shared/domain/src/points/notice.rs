@@ -1,13 +1,14 @@
-//! What a user is told of a settled day. The inbox and the push both derive it from the statement.
+//! What a user is told about a settled day. Notifications and pushes both derive it from the
+//! statement.
 
 use jiff::{Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Line, Statement};
-use crate::{Invalid, account::Account, ids::UserId, time::Day};
+use crate::{Day, Invalid, UserId, check_range, people::Account};
 
-/// Users who have stayed away longer still earn, but hear nothing of it.
+/// Users who have been away for longer still earn points, but get no reports.
 const ACTIVE_DAYS: i64 = 180;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -29,12 +30,12 @@ pub struct LevelUp {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Notice {
+pub enum PointsNotice {
     LevelUp(LevelUp),
     DailyReport(DailyReport),
 }
 
-impl Notice {
+impl PointsNotice {
     pub fn reaches(account: &Account, day: Day) -> bool {
         account.seen_on.is_some_and(|seen_on| seen_on > day.plus(-ACTIVE_DAYS))
     }
@@ -49,7 +50,7 @@ impl Notice {
         level_up.map(Self::LevelUp).into_iter().chain([Self::DailyReport(daily)]).collect()
     }
 
-    /// The same in the inbox and in every push.
+    /// An ID that is the same in the user's notifications and in every push.
     pub fn id(&self) -> String {
         match self {
             Self::LevelUp(it) => format!("level_up:{}:{}", it.day, it.user),
@@ -73,8 +74,7 @@ impl Default for PushSettings {
 
 impl PushSettings {
     pub fn checked(self) -> Result<Self, Invalid> {
-        let refusal = || Invalid::new("invalid_field", "hour: must be between 0 and 23");
-        Some(self).filter(|it| (0..24).contains(&it.hour)).ok_or_else(refusal)
+        check_range("hour", self.hour, 0..=23).map(|()| self)
     }
 
     pub fn is_due(self, day: Day, now: Timestamp, zone: &TimeZone) -> bool {

@@ -1,12 +1,12 @@
-//! What a run has done so far.
+//! What a settlement run has done so far.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Action, Leg, Line, Worth, sum};
-use crate::ids::UserId;
+use super::{Action, Line, PointsByAction, RunShard, sum};
+use crate::UserId;
 
 const LARGEST_DIFFERENCES: usize = 50;
 
@@ -57,7 +57,7 @@ fn by_action(lines: &[Line]) -> impl Iterator<Item = (&Action, &i64)> {
 }
 
 impl Differences {
-    pub fn record(&mut self, user: &UserId, before: Worth, after: Worth) {
+    pub fn record(&mut self, user: &UserId, before: PointsByAction, after: PointsByAction) {
         add_points(&mut self.points, by_action(&after.less(&before).lines()));
         let (before, after) = (sum(&before.lines()), sum(&after.lines()));
         if before != after {
@@ -89,7 +89,7 @@ impl Outcome {
         self
     }
 
-    pub fn of(legs: &[Leg]) -> Self {
-        legs.iter().fold(Self::default(), |sum, leg| sum.plus(&leg.outcome))
+    pub fn of(shards: &[RunShard]) -> Self {
+        shards.iter().fold(Self::default(), |sum, shard| sum.plus(&shard.outcome))
     }
 }

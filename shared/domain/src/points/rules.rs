@@ -10,11 +10,11 @@ use utoipa::{
 };
 
 use super::Action;
-use crate::{Invalid, ids::UserId, text, time::Day};
+use crate::{Day, Invalid, UserId, check_range, ensure_field, text};
 
 const POINTS: RangeInclusive<i64> = 0..=10_000;
 const DAILY_CAP: RangeInclusive<i64> = 0..=1_000_000;
-/// Each can take an attribute in a user's row for a day.
+/// This is limited because each action can take an attribute in a user's row for a day.
 const MAX_ACTIONS: usize = 64;
 
 const DEFAULTS: [(Action, i64, i64); 7] = [
@@ -62,25 +62,16 @@ impl RuleChanges {
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
-        let refuse = |cause: String| Err(Invalid::new("invalid_field", format!("actions{cause}")));
-        if !(1..=MAX_ACTIONS).contains(&self.0.len()) {
-            return refuse(format!(": must name 1 to {MAX_ACTIONS} actions"));
-        }
+        let count = self.0.len();
+        ensure_field!(
+            (1..=MAX_ACTIONS).contains(&count),
+            "actions: must name 1 to {MAX_ACTIONS} actions"
+        );
         for (action, rule) in &self.0 {
-            if action.is_reserved() {
-                return refuse(format!(".{action}: is a reserved name"));
-            }
+            ensure_field!(!action.is_reserved(), "actions.{action}: is a reserved name");
             let Some(Rule { points, daily_cap }) = *rule else { continue };
-            for (name, value, range) in
-                [("points", points, POINTS), ("daily_cap", daily_cap, DAILY_CAP)]
-            {
-                if !range.contains(&value) {
-                    return refuse(format!(
-                        ".{action}.{name}: must be between 0 and {}",
-                        range.end()
-                    ));
-                }
-            }
+            check_range(&format!("actions.{action}.points"), points, POINTS)?;
+            check_range(&format!("actions.{action}.daily_cap"), daily_cap, DAILY_CAP)?;
         }
         Ok(())
     }
@@ -146,7 +137,8 @@ pub struct RulesVersion {
     pub created_at: Timestamp,
 }
 
-/// Every version. On a day, each action goes by the change with the latest `from_day` that has come.
+/// Every version of the rules. On a given day, each action follows the latest change that has
+/// begun.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Rulebook(Vec<RulesVersion>);
 
@@ -156,7 +148,7 @@ impl Rulebook {
         Self(versions)
     }
 
-    /// 0 while the defaults are untouched.
+    /// The number of the latest version, or 0 if the defaults have never been changed.
     pub fn latest_number(&self) -> u64 {
         self.0.iter().map(|version| version.number).max().unwrap_or(0)
     }

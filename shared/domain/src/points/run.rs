@@ -1,17 +1,18 @@
-//! Runs: the long jobs that walk a day's earners, in legs side by side.
+//! Runs: long jobs that go through the users who earned points on a day, in parallel shards.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use super::{Outcome, Period, RuleChanges};
-use crate::{
-    ids::{TraceId, UserId},
-    time::Day,
-};
+use crate::{Day, TraceId, UserId};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum RunKind {
     Settlement,
     /// Settles what was counted after its day had ended, on any day up to the run's.
@@ -25,14 +26,7 @@ pub enum RunKind {
 
 impl RunKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Settlement => "settlement",
-            Self::Late => "late",
-            Self::DryRun => "dry_run",
-            Self::Repair => "repair",
-            Self::Recount => "recount",
-            Self::Push => "push",
-        }
+        self.into()
     }
 }
 
@@ -45,7 +39,7 @@ pub struct RunId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunState {
-    /// It starts when it falls due.
+    /// The run starts when it falls due.
     Waiting,
     Running,
     Stopped,
@@ -64,11 +58,12 @@ pub struct Correction {
 pub struct Run {
     #[serde(flatten)]
     pub id: RunId,
-    /// Counts the starts. A leg of an earlier one is dropped.
+    /// Counts the starts. A message from an earlier attempt is dropped.
     pub attempt: u32,
     pub state: RunState,
-    pub legs: u16,
-    /// The time by which it is decided what falls due after this run.
+    #[serde(rename = "legs")]
+    pub shards: u16,
+    /// The time that decides which runs are due after this one.
     pub as_of: Timestamp,
     pub started_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
@@ -77,31 +72,28 @@ pub struct Run {
     pub correction: Option<Correction>,
     /// The boards that a recount is for.
     pub recounts: Vec<Period>,
-    /// Summed from the legs when the last has ended.
+    /// This is summed from the shards when the last one ends.
     pub outcome: Outcome,
 }
 
 impl Run {
     pub fn waiting(id: RunId, as_of: Timestamp) -> Self {
-        let (started_at, finished_at, changed_by, correction, recounts, outcome) =
-            Default::default();
-        let (attempt, state, legs) = (0, RunState::Waiting, 1);
         Self {
             id,
-            attempt,
-            state,
-            legs,
+            attempt: 0,
+            state: RunState::Waiting,
+            shards: 1,
             as_of,
-            started_at,
-            finished_at,
-            changed_by,
-            correction,
-            recounts,
-            outcome,
+            started_at: None,
+            finished_at: None,
+            changed_by: None,
+            correction: None,
+            recounts: Vec::new(),
+            outcome: Outcome::default(),
         }
     }
 
-    /// `None` for a run that begins with the first day of all.
+    /// The first day that the run covers, or `None` if it covers all days.
     pub fn first_day(&self) -> Option<Day> {
         match self.id.kind {
             RunKind::Late => None,
@@ -121,10 +113,10 @@ impl Run {
         self.state == RunState::Finished
     }
 
-    /// This run from its beginning, in place of `previous`.
+    /// Starts this run from its beginning, in place of `previous`.
     pub fn started_after(&self, previous: Option<&Self>, now: Timestamp) -> Self {
         match previous {
-            // The same start, whose reply was lost.
+            // This is a retry of a start whose reply was lost.
             Some(previous) if previous.started_at == Some(now) => previous.clone(),
             _ => Self {
                 attempt: previous.map_or(0, |previous| previous.attempt) + 1,
@@ -164,13 +156,13 @@ pub struct Earner {
     pub day: Day,
 }
 
-/// The checkpoint of one share of a run's users.
+/// The checkpoint of one shard of a run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Leg {
+pub struct RunShard {
     pub index: u16,
     pub after: Option<Earner>,
     pub done: bool,
     pub outcome: Outcome,
-    /// Tells the writer of this checkpoint from another worker that did the same page.
+    /// Identifies the worker that wrote this checkpoint, in case another did the same page.
     pub writer: Option<TraceId>,
 }

@@ -1,13 +1,13 @@
-//! The second operator that a large change needs.
+//! A large change of weights needs the approval of a second operator.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Weights;
-use crate::ids::UserId;
+use crate::UserId;
 
-/// A little over 3, so that rounding does not make a leap of 0.7 to 2.1.
+/// This is a little over 3, so that rounding does not make 0.7 to 2.1 a large change.
 const MAX_FACTOR: f64 = 3.000_000_001;
 
 /// Who did something, and when.
@@ -20,7 +20,8 @@ pub struct Signature {
 
 /// A change by more than a factor of 3.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Leap {
+#[schema(as = Leap)]
+pub struct LargeChange {
     field: String,
     from: f64,
     to: f64,
@@ -36,7 +37,7 @@ enum Against {
     DayAgo,
 }
 
-/// What a change is measured against. The older value stops a leap being taken in small steps.
+/// The weights that a change is compared with. Yesterday's catch a large change made in steps.
 #[derive(Debug, Clone, Copy)]
 pub struct Baseline {
     pub now: Weights,
@@ -44,8 +45,8 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// A value that stays as it is makes no leap, however it came to be.
-    pub fn leaps_to(&self, weights: &Weights) -> Vec<Leap> {
+    /// Lists the large changes. A value that is not being changed is never one.
+    pub fn leaps_to(&self, weights: &Weights) -> Vec<LargeChange> {
         let before = self.now.measures().into_iter().zip(self.day_ago.measures());
         let fields = weights.measures().into_iter().zip(before);
         let changed = fields.filter(|(new, (now, _))| new != now);
@@ -53,7 +54,7 @@ impl Baseline {
             let is_far = |old: f64| size > old * MAX_FACTOR || old > size * MAX_FACTOR;
             let mut olds = [(now, Against::Now), (day_ago, Against::DayAgo)].into_iter();
             let ((_, from, _), against) = olds.find(|((.., old_size), _)| is_far(*old_size))?;
-            Some(Leap { field: field.to_owned(), from, to, against })
+            Some(LargeChange { field: field.to_owned(), from, to, against })
         });
         leaps.collect()
     }
@@ -63,21 +64,21 @@ impl Baseline {
 pub struct Approval {
     pub proposed: Signature,
     /// Why a second operator is needed; empty if none is.
-    pub leaps: Vec<Leap>,
+    pub leaps: Vec<LargeChange>,
     #[schema(required)]
     pub approved: Option<Signature>,
 }
 
 /// Why an operator's request does not fit the state of things.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Refusal {
+pub enum ApprovalRefusal {
     OwnProposal,
     NotWaiting,
     TooManyWaiting,
 }
 
 impl Approval {
-    pub fn new(proposed: Signature, leaps: Vec<Leap>) -> Self {
+    pub fn new(proposed: Signature, leaps: Vec<LargeChange>) -> Self {
         Self { proposed, leaps, approved: None }
     }
 
@@ -85,14 +86,18 @@ impl Approval {
         !self.leaps.is_empty() && self.approved.is_none()
     }
 
-    /// Whether `signature` is the approval that was missing, and not a repeat. `is_open` says
-    /// that the proposal has not been withdrawn.
-    pub(super) fn grant(&mut self, signature: &Signature, is_open: bool) -> Result<bool, Refusal> {
+    /// Records an approval, and returns whether it was the missing one rather than a repeat.
+    /// `is_open` says that the proposal has not been withdrawn.
+    pub(super) fn grant(
+        &mut self,
+        signature: &Signature,
+        is_open: bool,
+    ) -> Result<bool, ApprovalRefusal> {
         if signature.by == self.proposed.by {
-            return Err(Refusal::OwnProposal);
+            return Err(ApprovalRefusal::OwnProposal);
         }
         if self.leaps.is_empty() || !is_open {
-            return Err(Refusal::NotWaiting);
+            return Err(ApprovalRefusal::NotWaiting);
         }
         let was_needed = self.is_needed();
         self.approved.get_or_insert_with(|| signature.clone());

@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Approval, Baseline, Refusal, Scope, Signature, Weights, WeightsEdit};
+use super::{Approval, ApprovalRefusal, Baseline, Scope, Signature, Weights, WeightsEdit};
 
 pub const MAX_WAITING: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Change {
-    /// Laid over what is in force when it takes effect, so it undoes nothing that came between.
+pub enum VersionChange {
+    /// Changes some fields. It applies to the weights in force when it takes effect.
     Edit { fields: WeightsEdit },
     /// Drops the scope's own weights.
     Reset,
@@ -19,8 +19,8 @@ pub enum Change {
     Restore { number: u64, weights: Option<Weights>, previous: u64 },
 }
 
-impl Change {
-    /// Version 0 is the state before any change.
+impl VersionChange {
+    /// The change that restores `version`. `None` means version 0, the state before any change.
     pub fn restoring(version: Option<&Version>) -> Self {
         let (number, weights, previous) =
             version.map_or((0, None, 0), |it| (it.number, it.weights, it.previous));
@@ -41,11 +41,11 @@ pub struct Version {
     pub scope: Scope,
     /// Counts up from 1 within a scope.
     pub number: u64,
-    pub change: Change,
-    /// `None` follows the default. While the version waits, this is a forecast.
+    pub change: VersionChange,
+    /// `None` means the default weights. While the version is waiting, this is a forecast.
     pub weights: Option<Weights>,
-    /// Where a rollback goes. That of a restored version is the original's, so that rollbacks
-    /// walk back through history and never bring back what one has undone.
+    /// The version that a rollback returns to. A restored version keeps the original's, so that
+    /// repeated rollbacks walk back through history and never bring back what one has undone.
     pub previous: u64,
     pub effect_at: Timestamp,
     pub note: Option<String>,
@@ -73,28 +73,28 @@ impl Version {
     fn follow(&mut self, before: Option<&Self>, default: Weights) {
         self.weights = self.change.own_weights(before.and_then(|it| it.weights).unwrap_or(default));
         self.previous = match self.change {
-            Change::Restore { previous, .. } => previous,
-            Change::Edit { .. } | Change::Reset => before.map_or(0, |it| it.number),
+            VersionChange::Restore { previous, .. } => previous,
+            VersionChange::Edit { .. } | VersionChange::Reset => before.map_or(0, |it| it.number),
         };
     }
 }
 
 pub struct Draft {
-    pub change: Change,
-    /// A time in the past means now: backdating would get round the comparison with yesterday.
+    pub change: VersionChange,
+    /// A time in the past means now, because backdating would evade the comparison with yesterday.
     pub effect_at: Option<Timestamp>,
     pub note: Option<String>,
     pub proposed: Signature,
 }
 
-/// The versions of one scope that are not yet history.
+/// A scope's current version, and those that are waiting.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Config {
     pub scope: Scope,
     latest: u64,
-    /// In force when this was last written. It stays so even by a clock that is behind.
+    /// The version that was in force when this was written. A clock that is behind cannot undo it.
     current: Option<Version>,
-    /// By `effect_at`.
+    /// These are sorted by `effect_at`.
     waiting: Vec<Version>,
 }
 
@@ -134,7 +134,7 @@ impl Config {
         self.waiting(now).find(|version| version.is_released()).map(|version| version.effect_at)
     }
 
-    /// Takes a version out of the queue, after moving on past those whose time has come.
+    /// Removes a waiting version, after putting in force those whose time has come.
     fn withdraw(&mut self, number: u64, now: Timestamp) -> Option<Version> {
         self.current = self.in_force(now).cloned();
         self.waiting = self.waiting(now).cloned().collect();
@@ -142,11 +142,11 @@ impl Config {
     }
 }
 
-/// A scope's configuration, and the site's behind it.
+/// A scope's configuration, and the site's, which it falls back on.
 #[derive(Debug, Clone)]
 pub struct Configs {
     pub own: Config,
-    /// Blank when `own` is the site's, which has only the built-in weights behind it.
+    /// This is blank when `own` is the site's, which falls back on the built-in weights.
     pub site: Config,
 }
 
@@ -159,14 +159,14 @@ impl Configs {
         self.own.own_weights(time).unwrap_or_else(|| self.default_weights(time))
     }
 
-    /// When the weights may next be others.
+    /// The next time at which the weights may change.
     pub fn next_change(&self, now: Timestamp) -> Option<Timestamp> {
         let inherited = self.site.next_change(now).filter(|_| self.own.own_weights(now).is_none());
         self.own.next_change(now).into_iter().chain(inherited).min()
     }
 
     /// Returns the new version or, for a repeat, the one that already does what `draft` asks.
-    pub fn propose(&mut self, draft: &Draft, day_ago: Weights) -> Result<Version, Refusal> {
+    pub fn propose(&mut self, draft: &Draft, day_ago: Weights) -> Result<Version, ApprovalRefusal> {
         let now = draft.proposed.at;
         let effect_at = draft.effect_at.map_or(now, |time| time.max(now));
         if let Some(same) = self.same_as(draft, effect_at) {
@@ -177,11 +177,11 @@ impl Configs {
         let undone = self.own.in_force(now).map(|version| version.previous);
         let leaps = match draft.change {
             // Undoing the last change is the remedy for a slip, and must not wait for anyone.
-            Change::Restore { number, .. } if Some(number) == undone => Vec::new(),
+            VersionChange::Restore { number, .. } if Some(number) == undone => Vec::new(),
             _ => baseline.leaps_to(&target.unwrap_or_else(|| self.default_weights(effect_at))),
         };
         if (effect_at > now || !leaps.is_empty()) && self.own.waiting(now).count() >= MAX_WAITING {
-            return Err(Refusal::TooManyWaiting);
+            return Err(ApprovalRefusal::TooManyWaiting);
         }
         self.own.latest += 1;
         let version = Version {
@@ -198,7 +198,11 @@ impl Configs {
         Ok(self.file(version, now))
     }
 
-    pub fn approve(&mut self, mut version: Version, by: &Signature) -> Result<Version, Refusal> {
+    pub fn approve(
+        &mut self,
+        mut version: Version,
+        by: &Signature,
+    ) -> Result<Version, ApprovalRefusal> {
         if !version.approval.grant(by, version.cancelled.is_none())? {
             return Ok(version);
         }
@@ -206,21 +210,25 @@ impl Configs {
         Ok(self.file(version, by.at))
     }
 
-    pub fn cancel(&mut self, mut version: Version, by: &Signature) -> Result<Version, Refusal> {
+    pub fn cancel(
+        &mut self,
+        mut version: Version,
+        by: &Signature,
+    ) -> Result<Version, ApprovalRefusal> {
         if version.cancelled.is_none() {
-            self.own.withdraw(version.number, by.at).ok_or(Refusal::NotWaiting)?;
+            self.own.withdraw(version.number, by.at).ok_or(ApprovalRefusal::NotWaiting)?;
             version.cancelled = Some(by.clone());
             self.forecast();
         }
         Ok(version)
     }
 
-    /// A repeat must make no version, or a rollback would undo only the repeat.
+    /// Finds a version that `draft` repeats. If a repeat made one, a rollback would undo only that.
     fn same_as(&self, draft: &Draft, effect_at: Timestamp) -> Option<&Version> {
         let now = draft.proposed.at;
         let in_force = self.own.in_force(now).filter(|version| match draft.change {
             _ if effect_at > now => false,
-            Change::Restore { number, .. } => {
+            VersionChange::Restore { number, .. } => {
                 version.number == number || version.change == draft.change
             }
             change => change.own_weights(self.weights(now)) == version.weights,
@@ -231,7 +239,7 @@ impl Configs {
         }))
     }
 
-    /// Puts a version in force or in the queue, and returns it as it then stands.
+    /// Puts a version in force or on the waiting list, and returns it as it is then.
     fn file(&mut self, mut version: Version, now: Timestamp) -> Version {
         let number = version.number;
         self.own.withdraw(number, now);

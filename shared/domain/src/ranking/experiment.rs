@@ -7,12 +7,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{Approval, Refusal, Signature, Weights};
-use crate::{
-    Invalid,
-    ids::{SectionId, UserId, VariantName},
-    time::{days, shifted},
-};
+use super::{Approval, ApprovalRefusal, Signature, Weights};
+use crate::{Invalid, SectionId, UserId, VariantName, days, shifted};
 
 const MAX_VARIANTS: usize = 5;
 pub const MAX_DAYS: u8 = 60;
@@ -28,7 +24,7 @@ pub struct Experiment {
     pub section: SectionId,
     /// Counts up from 1 within a section. Only the latest can be unfinished.
     pub number: u64,
-    /// The first is the one that the others are compared with.
+    /// The first variant is the control, with which the others are compared.
     pub variants: Vec<Variant>,
     pub days: u8,
     pub note: Option<String>,
@@ -77,7 +73,7 @@ impl Experiment {
         }
     }
 
-    pub fn approve(&mut self, by: &Signature) -> Result<(), Refusal> {
+    pub fn approve(&mut self, by: &Signature) -> Result<(), ApprovalRefusal> {
         self.approval.grant(by, self.stopped.is_none()).map(drop)
     }
 
@@ -87,11 +83,11 @@ impl Experiment {
         }
     }
 
-    /// What readers need to know of it, while it runs.
-    pub fn trial(&self, now: Timestamp) -> Option<Trial> {
+    /// What feeds need to know about the experiment, while it is running.
+    pub fn running_experiment(&self, now: Timestamp) -> Option<RunningExperiment> {
         let ends_at = self.ends_at().filter(|_| self.status(now) == ExperimentStatus::Running)?;
         let names = self.variants.iter().map(|variant| variant.name.clone()).collect();
-        Some(Trial { experiment: self.number, names, ends_at })
+        Some(RunningExperiment { experiment: self.number, names, ends_at })
     }
 }
 
@@ -103,18 +99,19 @@ pub struct Arm {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trial {
+pub struct RunningExperiment {
     pub experiment: u64,
     names: Vec<VariantName>,
     pub ends_at: Timestamp,
 }
 
-impl Trial {
+impl RunningExperiment {
     pub fn arms(&self) -> impl Iterator<Item = Arm> {
         self.names.iter().map(|name| Arm { experiment: self.experiment, variant: name.clone() })
     }
 
-    /// The same for a user throughout an experiment, and unrelated from one to the next.
+    /// Assigns a user to a variant. It is stable within an experiment, and independent between
+    /// them.
     pub fn arm_of(&self, section: &SectionId, user: &UserId) -> Option<Arm> {
         let hash = Sha256::digest(format!("{section}#{}#{user}", self.experiment));
         let draw = u32::from_be_bytes(*hash.first_chunk()?);

@@ -1,21 +1,18 @@
-//! Weights learnt from a section's past.
+//! Learns weights from a section's past.
 //!
-//! The section is ranked as it stood at many moments. A list is as good as the likes and comments
-//! that its first page went on to get, the higher the better, against the best possible page: NDCG.
+//! The section is ranked as it stood at many moments. Each list is scored by NDCG: the likes and
+//! comments that its first page went on to get, weighted by place, against the best possible page.
 
 use std::{collections::HashMap, ops::Range};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{CANDIDATE_WINDOW, Cadence, Candidate, Ranker, Weights, list::FIRST_PAGE};
-use crate::{
-    ids::{PostId, UserId},
-    time::shifted,
-};
+use super::{CANDIDATE_WINDOW, Candidate, FIRST_PAGE, Ranker, Weights};
+use crate::{PostId, UserId, posts::Cadence, shifted};
 
 const EARLIER_MOMENTS: i32 = 140;
 const LATER_MOMENTS: i32 = 60;
-/// With fewer, chance would decide.
+/// With fewer moments than this, the result would be chance.
 pub const LEAST_MOMENTS: usize = 10;
 
 const ENGAGEMENT_WEIGHTS: [f64; 9] = [0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0];
@@ -30,7 +27,7 @@ pub struct PastPost {
 }
 
 pub struct History {
-    /// Oldest first, as are their likes and comments.
+    /// Posts, and their likes and comments, are sorted oldest first.
     posts: Vec<PastPost>,
     /// How far a moment looks ahead.
     horizon: SignedDuration,
@@ -38,9 +35,9 @@ pub struct History {
 
 pub struct Fit {
     pub proposed: Weights,
-    /// The weights were chosen on what came before this.
+    /// The weights were chosen on the data before this time.
     pub split: Timestamp,
-    /// For each moment before it, the score of the current weights and of the proposed ones.
+    /// For each moment before `split`, the scores of the current and the proposed weights.
     pub earlier: Vec<[f64; 2]>,
     pub later: Vec<[f64; 2]>,
 }
@@ -63,14 +60,15 @@ impl History {
         Self { posts, horizon }
     }
 
-    /// Learns on the first 70% of the `span` up to the last post. `None` if too little happened.
+    /// Learns on the first 70% of the `span` before the last post. Returns `None` for too little
+    /// data.
     pub fn fit(&self, current: Weights, span: SignedDuration) -> Option<Fit> {
         let end = self.posts.last()?.created_at;
         let start = shifted(end, -span).max(self.posts.first()?.created_at);
         let split = shifted(start, end.duration_since(start) / 10 * 7);
         let earlier = self.moments(start..split, EARLIER_MOMENTS);
 
-        // Each weight together with the decay, because a change of one alone can hide a better pair.
+        // Each weight is tried with each decay, as changing one alone can miss a better pair.
         let setters: [fn(Weights, f64) -> Weights; 2] = [
             |it, comment_weight| Weights { comment_weight, ..it },
             |it, like_weight| Weights { like_weight, ..it },
@@ -81,7 +79,7 @@ impl History {
             let drafts =
                 by_weight.map(|it| DECAY_BASES.map(|decay_base| Weights { decay_base, ..it }));
             let totals = drafts.into_iter().flat_map(|it| self.totals(&earlier, it));
-            // The last of equals wins, so what makes no difference stays as it is.
+            // The last of equal scores wins, so a weight that makes no difference stays as it is.
             proposed = totals
                 .chain(self.totals(&earlier, [proposed]))
                 .max_by(|a, b| a.0.total_cmp(&b.0))?
@@ -97,7 +95,7 @@ impl History {
         })
     }
 
-    /// None of them looks past the period's end.
+    /// Picks evenly spaced moments, none of which looks past the end of the period.
     fn moments(&self, period: Range<Timestamp>, count: i32) -> Vec<Timestamp> {
         let step = (period.end.duration_since(period.start) - self.horizon) / count;
         let moments = (1..=count).map(|nth| shifted(period.start, step * nth));
@@ -116,7 +114,7 @@ impl History {
         totals
     }
 
-    /// Leaves out the moments after which nothing happened.
+    /// Scores each moment, leaving out those after which nothing happened.
     fn scores<const N: usize>(
         &self,
         moments: &[Timestamp],

@@ -6,22 +6,22 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::ids::PostId;
+use crate::PostId;
 
 pub const HOT_LIST_LENGTH: usize = 1_000;
-/// Also the run of places in which lifts are counted.
+/// The size of the first page. The limit on lifted posts applies to every run of this length.
 pub const FIRST_PAGE: usize = 20;
 pub const MAX_LIFTS: u8 = 5;
 
 /// A scored post. `D` is whatever the caller wants back with it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Contender<D = ()> {
+pub struct ScoredPost<D = ()> {
     pub id: PostId,
     pub created_at: Timestamp,
     pub score: f64,
     /// The score without the floor.
     pub earned: f64,
-    /// Its author's newest in its section, and under two hours old.
+    /// Whether it is under two hours old, and its author's newest post in the section.
     pub is_new: bool,
     pub detail: D,
 }
@@ -30,24 +30,24 @@ pub struct Contender<D = ()> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = PlacedBy)]
-pub enum Reason {
+pub enum Placement {
     Engagement,
-    /// The floor put it before a post that has earned more.
+    /// The floor for new posts put it above a post that has earned more.
     Floor,
     /// It has one of the places that new posts take in turn.
     Turn,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Listed<D = ()> {
-    pub post: Contender<D>,
-    pub reason: Reason,
+pub struct ListedPost<D = ()> {
+    pub post: ScoredPost<D>,
+    pub reason: Placement,
 }
 
-/// The posts that could make the list. Its memory grows only with the new ones.
+/// The posts that could make the list. Only new posts make its memory grow without a limit.
 pub struct Shortlist<D = ()> {
-    new: Vec<Contender<D>>,
-    older: Vec<Contender<D>>,
+    new: Vec<ScoredPost<D>>,
+    older: Vec<ScoredPost<D>>,
 }
 
 impl<D> Default for Shortlist<D> {
@@ -56,8 +56,8 @@ impl<D> Default for Shortlist<D> {
     }
 }
 
-impl<D> Contender<D> {
-    /// Best first; ties go to the newer post.
+impl<D> ScoredPost<D> {
+    /// Sorts the best first. Ties go to the newer post.
     fn order(&self, other: &Self, value: fn(&Self) -> f64) -> Ordering {
         let by_time = (other.created_at, other.id).cmp(&(self.created_at, self.id));
         value(other).total_cmp(&value(self)).then(by_time)
@@ -65,7 +65,7 @@ impl<D> Contender<D> {
 }
 
 impl<D: Copy> Shortlist<D> {
-    pub fn add(&mut self, post: Contender<D>) {
+    pub fn add(&mut self, post: ScoredPost<D>) {
         if post.score <= 0.0 {
             return;
         }
@@ -76,9 +76,9 @@ impl<D: Copy> Shortlist<D> {
         }
     }
 
-    /// `turn` counts up from one ranking to the next.
-    pub fn arrange(&self, new_post_places: u8, turn: usize) -> Vec<Listed<D>> {
-        let sorted = |value: fn(&Contender<D>) -> f64| {
+    /// Builds the list. `turn` counts the rankings, and rotates the places kept for new posts.
+    pub fn arrange(&self, new_post_places: u8, turn: usize) -> Vec<ListedPost<D>> {
+        let sorted = |value: fn(&ScoredPost<D>) -> f64| {
             let mut posts = Vec::from_iter(self.new.iter().chain(&self.older));
             posts.retain(|post| value(post) > 0.0);
             posts.sort_unstable_by(|a, b| a.order(b, value));
@@ -100,20 +100,20 @@ impl<D: Copy> Shortlist<D> {
 }
 
 struct Queues<'a, D> {
-    by_score: Vec<&'a Contender<D>>,
-    by_earned: Vec<&'a Contender<D>>,
+    by_score: Vec<&'a ScoredPost<D>>,
+    by_earned: Vec<&'a ScoredPost<D>>,
 }
 
 impl<D: Copy> Queues<'_, D> {
-    /// `reserved` has posts with their indexes, all within the first page.
-    fn fill(&self, length: usize, reserved: &[(usize, &Contender<D>)]) -> Vec<Listed<D>> {
+    /// Fills a list. `reserved` gives posts that have a fixed index within the first page.
+    fn fill(&self, length: usize, reserved: &[(usize, &ScoredPost<D>)]) -> Vec<ListedPost<D>> {
         let mut taken: HashSet<PostId> = reserved.iter().map(|(_, post)| post.id).collect();
         let [mut by_score, mut by_earned] =
             [&self.by_score, &self.by_earned].map(|queue| queue.iter().copied().peekable());
-        let mut list = Vec::<Listed<D>>::new();
+        let mut list = Vec::<ListedPost<D>>::new();
         for index in 0..length {
             if let Some(&(_, &post)) = reserved.iter().find(|(at, _)| *at == index) {
-                list.push(Listed { post, reason: Reason::Turn });
+                list.push(ListedPost { post, reason: Placement::Turn });
                 continue;
             }
             let [best, most_earned] = [&mut by_score, &mut by_earned].map(|queue| {
@@ -121,17 +121,17 @@ impl<D: Copy> Queues<'_, D> {
                 queue.peek().copied()
             });
             let recent = list.iter().rev().take(FIRST_PAGE - 1);
-            let lifts = recent.filter(|listed| listed.reason != Reason::Engagement).count()
+            let lifts = recent.filter(|listed| listed.reason != Placement::Engagement).count()
                 + reserved.iter().filter(|(at, _)| *at > index).count();
             let (&post, reason) = match (best, most_earned) {
                 (Some(best), Some(post)) if best.id == post.id || lifts >= MAX_LIFTS.into() => {
-                    (post, Reason::Engagement)
+                    (post, Placement::Engagement)
                 }
-                (Some(best), _) => (best, Reason::Floor),
+                (Some(best), _) => (best, Placement::Floor),
                 (None, _) => break,
             };
             taken.insert(post.id);
-            list.push(Listed { post, reason });
+            list.push(ListedPost { post, reason });
         }
         list
     }

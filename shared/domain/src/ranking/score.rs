@@ -6,11 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cadence, Contender, Listed, Shortlist, Weights};
-use crate::{
-    ids::{PostId, UserId},
-    time::days,
-};
+use super::{ListedPost, ScoredPost, Shortlist, Weights};
+use crate::{PostId, UserId, days, posts::Cadence};
 
 pub const CANDIDATE_WINDOW: SignedDuration = days(7);
 pub(super) const FLOOR_LASTS: SignedDuration = SignedDuration::from_hours(2);
@@ -27,7 +24,7 @@ pub struct Candidate {
 /// A score is `max(from_likes + from_comments, floor) × decay × section_weight`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[schema(as = ScoreParts)]
-pub struct Parts {
+pub struct ScoreParts {
     likes: i32,
     comments: i32,
     from_likes: f64,
@@ -44,7 +41,7 @@ pub struct Ranker {
     now: Timestamp,
     /// Each author's newest post so far, if it is young enough for the floor.
     newest: HashMap<UserId, Candidate>,
-    shortlist: Shortlist<Parts>,
+    shortlist: Shortlist<ScoreParts>,
 }
 
 impl Ranker {
@@ -63,7 +60,7 @@ impl Ranker {
         }
     }
 
-    pub fn finish(mut self, cadence: Cadence) -> Vec<Listed<Parts>> {
+    pub fn finish(mut self, cadence: Cadence) -> Vec<ListedPost<ScoreParts>> {
         for post in std::mem::take(&mut self.newest).values() {
             self.score(post, true);
         }
@@ -72,7 +69,7 @@ impl Ranker {
 
     fn score(&mut self, post: &Candidate, is_new: bool) {
         let (weights, age) = (&self.weights, self.now.duration_since(post.created_at));
-        let parts = Parts {
+        let parts = ScoreParts {
             likes: post.likes,
             comments: post.comments,
             from_likes: f64::from(post.likes) * weights.like_weight,
@@ -84,7 +81,7 @@ impl Ranker {
         };
         let engagement = parts.from_likes + parts.from_comments;
         let scaled = |engagement: f64| engagement * parts.decay * parts.section_weight;
-        self.shortlist.add(Contender {
+        self.shortlist.add(ScoredPost {
             id: post.id,
             created_at: post.created_at,
             score: scaled(engagement.max(parts.floor)),

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::MAX_LIFTS;
 use crate::Invalid;
 
-/// Any of these may also be 0.
+/// The range of a like's or a comment's weight. A weight may also be 0.
 pub(crate) const ENGAGEMENT_WEIGHT: RangeInclusive<f64> = 0.001..=1_000.0;
 const SECTION_WEIGHT: RangeInclusive<f64> = 0.001..=100.0;
 const FLOOR: RangeInclusive<f64> = 0.001..=100.0;
@@ -48,8 +48,9 @@ impl Weights {
         self.decay_base.powf(age.as_secs_f64() / 3600.0)
     }
 
-    /// Each field's name, its value, and the quantity by which a change of it is judged. Rates of
-    /// decay differ by the same factor as half-lives do, and are finite at a base of 1.
+    /// Each field's name, its value, and the quantity by which the size of a change is judged. For
+    /// the decay that is its rate, which changes by the same factor as the half-life but stays
+    /// finite.
     pub(super) fn measures(&self) -> [(&'static str, f64, f64); 6] {
         let plain = |name: &'static str, value: f64| (name, value, value);
         [
@@ -82,7 +83,7 @@ pub struct WeightsEdit {
 }
 
 impl WeightsEdit {
-    /// What a section hands to the whole site. Its weight among the sections stays its own.
+    /// The edit that copies a section's weights to the site. The section weight is left out.
     pub fn promoting(weights: Weights) -> Self {
         Self {
             like_weight: Some(weights.like_weight),
@@ -105,7 +106,7 @@ impl WeightsEdit {
         }
     }
 
-    /// `path` leads to these fields in the request, and ends in a dot unless it is empty.
+    /// Checks each field. `path` is the prefix of their names in errors, such as `variants[0].`.
     pub fn check(&self, path: &str) -> Result<(), Invalid> {
         let places = 0.0..=f64::from(MAX_LIFTS);
         let fields = [

@@ -1,7 +1,7 @@
-//! Kinds of phrase that count as one feature each, and in pairs.
+//! Cues: kinds of phrase that each count as one feature of the model, alone and in pairs.
 //!
-//! N-grams cannot learn from a few dozen advertisements what all of them have in common. These
-//! say what to look for, and training decides what each is worth.
+//! N-grams cannot learn from a few dozen advertisements what they all have in common. Cues say what
+//! to look for, and training decides what each is worth.
 
 use std::sync::LazyLock;
 
@@ -10,22 +10,22 @@ use aho_corasick::AhoCorasick;
 use super::features::{Char, LINK, LONG_NUMBER, NUMBER};
 use crate::fold::Class;
 
-/// Separated by `|`. Latin phrases match as whole words.
+/// Phrases are separated by `|`. Latin ones match as whole words.
 const PHRASES: [&str; 4] = [
-    // A way off the site
+    // These lead off the site.
     "加微|微信|薇信|威信|加薇|薇|加v|v信|vx|wx|qq|加q|扣扣|企鹅|电报|加赖|私信|私聊|加我|加群|进群|群号|扫码|二维码|公众号|\
      联系|电话|热线|来电|咨询|点击|网址|链接|主页|头像|whatsapp|telegram|wechat|dm me|text me|contact us|click here|\
      link in bio|my profile|my site|my channel|visit|sign up|follow me",
-    // An offer
+    // These make an offer.
     "兼职|日结|日赚|日入|月入|赚钱|刷单|返利|稳赚|收益|带单|跟单|牛股|贷款|放款|下款|套现|发票|代开|办证|代写|代购|代理|招聘|诚招|\
      彩票|赌场|彩金|首充|优惠|特价|直销|高仿|包邮|免费|领取|红包|中奖|邀请码|涨粉|互粉|出售|低价|外挂|陪聊|上门|秘方|名额|订购|\
      earn|make money|cheap|casino|bonus|loans|crypto|bitcoin|profit|free|offer|order now|buy|promo code|referral|\
      followers|backlinks|deals|viagra|singles|gift card|claim",
-    // An insult
+    // These are insults.
     "傻逼|傻b|煞笔|沙比|脑残|智障|弱智|白痴|蠢货|废物|贱人|婊子|王八蛋|狗东西|畜生|人渣|杂种|去死|不得好死|弄死|操你|草泥马|\
      你妈|他妈的|滚出|滚远|滚蛋|闭嘴|丑八怪|不要脸|有病|nmsl|sb|idiot|moron|imbecile|loser|scumbag|asshole|dumbass|\
      worthless|pathetic|vermin|kill yourself|shut up|get lost",
-    // The reader
+    // These address the reader.
     "你|楼主|博主|you|your|yourself",
 ];
 
@@ -56,7 +56,7 @@ fn spaced(chars: impl Iterator<Item = (char, bool)>) -> String {
     text
 }
 
-/// A number below `KINDS²` for each kind that is present, and for each pair of them.
+/// Returns a feature below `KINDS²` for each kind that is present, and for each pair of them.
 pub fn cues(passage: &[Char]) -> Vec<usize> {
     let (mut found, mut offers) = ([false; KINDS], Vec::new());
     let mut note = |kind: usize| found.get_mut(kind).into_iter().for_each(|it| *it = true);

@@ -1,4 +1,4 @@
-//! Text to a sparse vector.
+//! Turns text into a sparse vector of features.
 
 use super::cues::{CUE_BUCKETS, cues};
 use crate::fold::{Class, fold};
@@ -6,20 +6,20 @@ use crate::fold::{Class, fold};
 pub const BUCKETS: usize = 1 << 20;
 /// The bucket of a feature that every text has. Those before it are the cues'.
 const BIAS: usize = CUE_BUCKETS;
-/// Of the bias and of a cue, which no length of text dilutes.
+/// The value of the bias and of a cue, which is not diluted by the length of the text.
 const FIXED_VALUE: f32 = 0.5;
 const PASSAGE_CHARS: usize = 400;
 /// Keeps the few n-grams of a very short text from counting as much as a sentence's.
 const SMOOTHING: f32 = 16.0;
-/// A rarity is stored as a whole number of these.
+/// A rarity is stored as a whole number of these steps.
 pub const RARITY_STEP: f32 = 0.5;
-/// Of a phone or QQ number.
+/// A number with this many digits may be a phone or QQ number.
 const CONTACT_DIGITS: usize = 7;
 
 pub type Char = (char, Class);
 
 const SPACE: Char = (' ', Class::Space);
-/// Private-use characters, for what matters only by its kind.
+/// These private-use characters stand for any link, and any short or long number.
 pub const LINK: Char = ('\u{E000}', Class::Unspaced);
 pub const NUMBER: Char = ('\u{E001}', Class::Unspaced);
 pub const LONG_NUMBER: Char = ('\u{E002}', Class::Unspaced);
@@ -46,11 +46,11 @@ fn normalised(text: &str) -> Vec<Char> {
             _ if is_word_start && ["http://", "https://", "www."].into_iter().any(begins) => {
                 (run(|it| it.0.is_ascii_graphic()), Some(LINK))
             }
-            // Whom a text mentions says nothing of it.
+            // Mentions are dropped, because whom a text mentions says nothing about it.
             _ if c == '@' && is_word_start => {
                 (run(|it| it.0.is_ascii_alphanumeric() || it.0 == '_'), None)
             }
-            // Nor does a third `o` or `!` in a row.
+            // A third `o` or `!` in a row is dropped too.
             _ => (1, Some((c, class)).filter(|it| !out.ends_with(&[*it, *it]))),
         };
         out.extend(stands_for);
@@ -59,7 +59,7 @@ fn normalised(text: &str) -> Vec<Char> {
     out
 }
 
-/// Parts of about equal length, each ending at a space if there is one near.
+/// Splits a text into parts of about equal length, each ending at a space if one is near.
 pub fn passages(text: &str) -> Vec<Vec<Char>> {
     let chars = normalised(text);
     let length = chars.len().div_ceil(chars.len().div_ceil(PASSAGE_CHARS).max(1));
@@ -73,7 +73,7 @@ pub fn passages(text: &str) -> Vec<Vec<Char>> {
     passages
 }
 
-/// FNV-1a over characters: stored models need a hash that never changes.
+/// This is FNV-1a over characters, because stored models need a hash that never changes.
 fn hashed(hash: u64, c: char) -> u64 {
     (hash ^ u64::from(c)).wrapping_mul(0x0100_0000_01B3)
 }

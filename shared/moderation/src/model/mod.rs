@@ -13,20 +13,21 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde::{Deserialize, Serialize};
-use teahouse_domain::moderation::{Category, MAX_CATEGORIES};
+use teahouse_domain::{Category, moderation::MAX_CATEGORIES};
 
-pub use self::train::{Example, train};
 use self::{
     features::{BUCKETS, Features, passages},
-    second::SecondLook,
+    second::SecondScorer,
 };
 
-/// It names the features too: a change to those needs a new one.
+pub use self::train::{Example, train};
+
+/// This also versions the features, so change it when they change.
 const MAGIC: &[u8] = b"teahouse-model-1\n";
-/// A weight is stored as a whole number of these.
+/// A weight is stored as a whole number of these steps.
 const WEIGHT_STEP: f32 = 1.0 / 32.0;
 
-/// By category, from 0 to 1.
+/// A score from 0 to 1 for each category.
 pub type Scores = BTreeMap<Category, f64>;
 
 fn probability(margin: f32) -> f64 {
@@ -38,7 +39,7 @@ pub struct Model {
     /// By bucket, how rare its n-grams were in training.
     rarity: Vec<u8>,
     weights: BTreeMap<Category, Vec<i16>>,
-    second: Option<SecondLook>,
+    second: Option<SecondScorer>,
 }
 
 impl Model {

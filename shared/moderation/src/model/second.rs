@@ -5,10 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::{
-    moderation::{Category, ModelId},
-    semantic::Vector,
-};
+use teahouse_domain::{Category, ModelId, semantics::Vector};
 
 use super::{
     Example, Model, Scores, features, probability,
@@ -16,17 +13,17 @@ use super::{
 };
 
 const UNSURE: Range<f64> = 0.15..0.9;
-/// A model is too sure of what it was trained on, so each example is scored by one that was not.
+/// A model is too sure of its training data, so each example is scored by one that never saw it.
 const FOLDS: usize = 4;
-/// Enough for a few hundred weights, and a few minutes of encoding.
+/// This is enough for a few hundred weights, and takes a few minutes to encode.
 const MOST_EXAMPLES: usize = 6_000;
 /// Shrinks the inputs, and so how far the weights move from trusting the first score alone.
 const INPUT_SCALE: f32 = 0.5;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct SecondLook {
+pub(super) struct SecondScorer {
     encoder: ModelId,
-    /// For the first score's margin, the bias, and each dimension.
+    /// The weights of the first score's margin, of the bias, and of each dimension.
     weights: BTreeMap<Category, Vec<f32>>,
 }
 
@@ -67,8 +64,9 @@ impl Model {
         }
     }
 
-    /// Adds a second score to a model that [`train`] made of `examples` and `base`. `encode` gives
-    /// `None` for a text that is more than the encoder reads. Returns how many examples taught it.
+    /// Adds a second score to a model that [`train`] made from `examples` and `base`. `encode`
+    /// gives `None` for a text that is too long for the encoder. Returns how many examples were
+    /// used.
     pub fn train_second_look(
         &mut self,
         (examples, base): (&[Example], Option<&Self>),
@@ -80,8 +78,9 @@ impl Model {
         let encoded = unsure.iter().zip(vectors).filter_map(|(it, vector)| Some((it, vector?)));
         let (encoded, mut weights) = (Vec::from_iter(encoded), BTreeMap::new());
         for category in self.categories() {
-            // An example with no label teaches its first score. Left out, its whole kind of text
-            // would be judged by whichever labelled kind it resembles, as tweets by video spam.
+            // An unlabelled example is trained towards its first score. If it were left out, its
+            // kind of text would be judged by whichever labelled kind it resembles, such as tweets
+            // by video spam.
             let lessons =
                 Vec::from_iter(encoded.iter().filter_map(|((example, scores), vector)| {
                     let first = scores.get(category).filter(|it| UNSURE.contains(*it))?;
@@ -102,18 +101,18 @@ impl Model {
             });
             weights.insert(category.clone(), fit(cases.collect(), start));
         }
-        self.second = Some(SecondLook { encoder: encoder.clone(), weights });
+        self.second = Some(SecondScorer { encoder: encoder.clone(), weights });
         Ok(encoded.len())
     }
 }
 
-/// Each with the scores of a model that has not seen it.
+/// The examples that are scored as unsure by a model that has not seen them, with those scores.
 fn unsure_among<'a>(
     examples: &'a [Example],
     base: Option<&Model>,
 ) -> Result<Vec<(&'a Example, Scores)>> {
     let (mut unsure, mut dice) = (Vec::new(), fastrand::Rng::with_seed(1));
-    // By its text, so that a repeat is never on both sides.
+    // The fold goes by the text, so that a repeated text is never on both sides.
     let fold_of = |it: &Example| it.text.bytes().map(usize::from).sum::<usize>() % FOLDS;
     for fold in 0..FOLDS {
         let (unseen, seen): (Vec<_>, Vec<_>) = examples.iter().partition(|it| fold_of(it) == fold);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use teahouse_domain::moderation::{Category, MAX_CATEGORIES};
+use teahouse_domain::{Category, moderation::MAX_CATEGORIES};
 
 use super::{
     Model, WEIGHT_STEP,
@@ -29,7 +29,7 @@ fn rounded(value: f32) -> i16 {
     value.round() as i16
 }
 
-/// Every passage of a clean text is clean. Of any other, only the whole is known to be at fault.
+/// Each passage of a clean text is a clean example. An offending text is one example as a whole.
 fn features_of(example: &Example) -> Vec<Features> {
     let passages = passages(&example.text);
     if example.labels.values().any(|is_positive| *is_positive) {
@@ -102,7 +102,7 @@ impl<'a> Case<'a> {
     }
 }
 
-/// How freely each weight may move: the more its feature leans to one class, the more.
+/// How freely each weight may move. A feature that leans more to one class is freer.
 fn freedom_of(cases: &[Case<'_>]) -> Vec<f32> {
     let (mut counts, mut totals) = (vec![[0.0_f32; 2]; BUCKETS], [1.0_f32; 2]);
     for case in cases {
@@ -114,7 +114,7 @@ fn freedom_of(cases: &[Case<'_>]) -> Vec<f32> {
             .for_each(|(bucket, _)| counts.get_mut(bucket).into_iter().for_each(count));
     }
     let [clean, faulty] = totals;
-    // As if each feature had been seen twice more, in neither class's favour.
+    // This smooths as if each feature had been seen twice more, in neither class's favour.
     let smoothing = 2.0 / (clean + faulty);
     let freedom = |[in_clean, in_faulty]: [f32; 2]| {
         let lean = ((in_faulty / faulty + smoothing) / (in_clean / clean + smoothing)).ln();

@@ -1,18 +1,17 @@
 //! Copies of what was reported or deleted, and the deletions and restorations that use them.
 
 use teahouse_domain::{
-    ids::{Fingerprint, UserId},
-    moderation::{AuditEntry, DeletedItem, Item, ItemId, RESTORABLE_DAYS, ReportedText},
+    Fingerprint, ItemId, UserId,
+    moderation::{AuditEntry, DeletedItem, Item, RESTORABLE_DAYS, ReportedText},
 };
 
-use super::ItemSlot;
+use super::{ItemSlot, RelatedWrite};
 use crate::{
-    Companion, Fact, Listing, Order, Position, Read, Result, Slot, Stamp, Store, facts::record,
-    keys, listing::whole,
+    Fact, Listing, Order, Position, Read, Result, Slot, Stamp, Store, keys, record, whole,
 };
 
 const REPORTED_KEPT_DAYS: i64 = 90;
-/// A moderator is shown versions of one item until either limit is met, which keeps a page of the queue small.
+/// A moderator sees versions of an item up to either limit, which keeps a queue page small.
 const REPORTED_VERSIONS: usize = 20;
 const REPORTED_BYTES: usize = 400_000;
 
@@ -37,15 +36,15 @@ impl Fact for ReportedText {
     }
 }
 
-/// The row to remove, if a change has ended the time in which `before` could be restored.
-fn discarded_copy(before: &Item, after: &Item) -> Option<Companion> {
-    let has_ended =
-        before.standing().restorable_until.is_some() && after.standing().restorable_until.is_none();
-    has_ended.then(|| Companion::DiscardDeleted(before.owner(), before.id()))
+/// The write that removes the copy of a deleted item, if it can no longer be restored.
+fn discarded_copy(before: &Item, after: &Item) -> Option<RelatedWrite> {
+    let has_ended = before.review_state().restorable_until.is_some()
+        && after.review_state().restorable_until.is_none();
+    has_ended.then(|| RelatedWrite::DiscardDeleted(before.owner(), before.id()))
 }
 
 impl Store {
-    /// Keeps what `item` now shows. Everyone who reports the same text shares one row.
+    /// Keeps a copy of the item's published text. Everyone who reports the same text shares it.
     pub async fn keep_reported_text(&self, item: &Item, stamp: &Stamp) -> Result<()> {
         let Some(copy) = ReportedText::of(item) else { return Ok(()) };
         let hash = Fingerprint::of(&Vec::from_iter(copy.texts.iter().map(String::as_str)));
@@ -54,9 +53,9 @@ impl Store {
         self.create(slot, stamp, copy).await.map(drop)
     }
 
-    /// What was reported since reports were last dismissed, where the item no longer says it.
+    /// The texts that were reported in this round, if the item has changed since.
     pub async fn reported_texts(&self, item: &Item) -> Result<Vec<Vec<String>>> {
-        let prefix = reported_prefix(&item.id(), item.standing().report_round);
+        let prefix = reported_prefix(&item.id(), item.review_state().report_round);
         let listing =
             Listing::<ReportedText>::new(keys::copies(&item.owner()), Order::Ascending, whole);
         let listing = listing.strongly().between(Position(prefix.clone()), Position(prefix + "~"));
@@ -81,7 +80,7 @@ impl Store {
         self.get(&(tombstone.owner(), tombstone.id()), Read::Strong).await
     }
 
-    /// Deletes an item for `user`, who is known to be allowed to.
+    /// Deletes an item as `user`. The caller has checked their permission.
     pub async fn delete_item(
         &self,
         slot: ItemSlot,
@@ -91,10 +90,11 @@ impl Store {
     ) -> Result<()> {
         let deleting = self.change_item(slot, stamp, |item| {
             let before = item.clone();
-            let copy =
-                item.delete_as(user, stamp.changed_at).map(|it| Companion::KeepDeleted(it.into()));
+            let copy = item
+                .delete_as(user, stamp.changed_at)
+                .map(|it| RelatedWrite::KeepDeleted(it.into()));
             let copy = copy.or_else(|| discarded_copy(&before, item));
-            (audit.clone().map(Companion::Audit).into_iter().chain(copy).collect(), ())
+            (audit.clone().map(RelatedWrite::Audit).into_iter().chain(copy).collect(), ())
         });
         deleting.await.map(drop)
     }
@@ -110,14 +110,15 @@ impl Store {
         let owner = [tombstone.owner()];
         let (copy, erased) =
             tokio::try_join!(self.deleted_copy(&tombstone), self.erased_among(&owner))?;
-        // An erasure does not find a deleted comment, and may not have reached the copy yet.
+        // An erasure does not find deleted comments, and may not have reached the copy yet.
         let copy = copy.filter(|_| !erased.covers(&tombstone.owner(), stamp.changed_at));
         let restoring = self.change_item(slot, stamp, |item| {
             let before = item.clone();
             item.restore(copy.as_ref(), stamp.changed_at);
-            let companions =
-                [Companion::Audit(audit.clone())].into_iter().chain(discarded_copy(&before, item));
-            (companions.collect(), item.clone())
+            let related = [RelatedWrite::Audit(audit.clone())]
+                .into_iter()
+                .chain(discarded_copy(&before, item));
+            (related.collect(), item.clone())
         });
         restoring.await
     }

@@ -1,17 +1,14 @@
-//! Finds recent content with no index of its own: whoever wrote on a day also earned a visit on it.
+//! Finds recent content without an index: whoever wrote on a day also earned a visit on it.
 
 use std::ops::Range;
 
 use jiff::Timestamp;
-use teahouse_domain::{
-    ids::{CommentId, PostId, UserId},
-    moderation::ItemId,
-};
+use teahouse_domain::{CommentId, ItemId, PostId, UserId};
 
 use crate::{Listing, Position, Result, Store};
 
 impl Store {
-    /// A user's published posts and standing comments from a span of time.
+    /// A user's published posts and undeleted comments from a span of time.
     pub async fn written_by(&self, user: &UserId, time: &Range<Timestamp>) -> Result<Vec<ItemId>> {
         let [from, until] = [time.start, time.end].map(|time| Position::timed(time, ""));
         let posts =

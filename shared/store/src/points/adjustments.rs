@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    ids::UserId,
+    Day, GrantId, UserId,
+    counting::CountedFactId,
     points::{Balance, Grant, GrantHead, RecentAdjustments},
-    tally::SubjectId,
-    time::Day,
 };
 
 use crate::{
-    Commit, Fact, Listing, Read, Result, Slot, Stamp, Store, error::Pace, facts::record, keys,
+    Backoff, Commit, Fact, Listing, Order, Position, Read, Result, Slot, Stamp, Store, keys,
+    record, timed_id,
 };
 
 record!(RecentAdjustments, "recent_adjustments", |user: UserId| keys::account(user)
@@ -19,7 +19,7 @@ record!(RecentAdjustments, "recent_adjustments", |user: UserId| keys::account(us
 impl Fact for RecentAdjustments {}
 
 pub enum Adjusted {
-    /// What is stored under the adjustment's ID, which may be from an earlier request.
+    /// The adjustment stored under this ID, which may be from an earlier request.
     Stored(Box<Grant>),
     Overdrawn {
         available: i64,
@@ -33,7 +33,7 @@ impl Store {
         day_of: impl Fn(Timestamp) -> Day,
         stamp: &Stamp,
     ) -> Result<Adjusted> {
-        let (head, mut pace) = (&grant.head, Pace::new());
+        let (head, mut backoff) = (&grant.head, Backoff::new());
         loop {
             let slot = self.load::<RecentAdjustments>(&head.user).await?;
             if let Some(first) = self.get::<Grant>(&head.id, Read::Strong).await? {
@@ -43,7 +43,7 @@ impl Store {
             let mut uncounted = self.uncounted(recent).await?;
             if head.amount < 0 {
                 let Some(available) = self.available_to(head, &uncounted, &day_of).await? else {
-                    pace.wait("a user's points kept changing").await?;
+                    backoff.wait("a user's points kept changing").await?;
                     continue;
                 };
                 if available + head.amount < 0 {
@@ -57,18 +57,18 @@ impl Store {
             ];
             match self.transact(puts).await? {
                 Commit::Done => return Ok(Adjusted::Stored(grant.into())),
-                Commit::Stale => pace.wait("a user's adjustments kept changing").await?,
+                Commit::Stale => backoff.wait("a user's adjustments kept changing").await?,
             }
         }
     }
 
     async fn uncounted(&self, grants: &[GrantHead]) -> Result<Vec<GrantHead>> {
-        let subject = |grant: &GrantHead| SubjectId::Grant(grant.id);
+        let subject = |grant: &GrantHead| CountedFactId::Grant(grant.id);
         let markers = self.markers(&Vec::from_iter(grants.iter().map(subject))).await?;
         Ok(grants.iter().filter(|it| !markers.contains_key(&subject(it))).cloned().collect())
     }
 
-    /// The points that `deduction` may take. `None` if a worker changed them during the reads.
+    /// The points that `deduction` may take, or `None` if a worker changed them during the reads.
     async fn available_to(
         &self,
         deduction: &GrantHead,
@@ -86,5 +86,21 @@ impl Store {
         let due = uncounted.iter().filter(|it| it.amount < 0 || day_of(it.occurred_at) <= day);
         let counted = balance.unwrap_or_default().total_after_adjustments(&days, day);
         Ok(Some(counted + due.map(|grant| grant.amount).sum::<i64>()))
+    }
+}
+
+record!(Grant, "grant", |id: GrantId| keys::grant(*id));
+
+impl Fact for Grant {
+    fn listed(&self) -> Option<(String, Position)> {
+        let position = Position::timed(self.created_at, self.head.id);
+        self.head.is_adjustment().then(|| (keys::adjustments().pk, position))
+    }
+}
+
+impl Listing<GrantId> {
+    /// All adjustments, newest first.
+    pub fn adjustments() -> Self {
+        Self::new(keys::adjustments(), Order::Descending, timed_id)
     }
 }

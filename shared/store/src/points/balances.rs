@@ -4,65 +4,67 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    ids::UserId,
+    UserId, days,
     points::{Balance, Earner, Journal, ONLINE_DAYS, PointsDay},
-    time::{days, shifted},
+    shifted,
 };
 
-use super::days::{CREATED, DAY_ROW, WRITES, listed, revised_by, row_key};
+use super::{CREATED, DAY_ROW, WRITES, listed, revised_by, row_key};
 use crate::{
-    Commit, Read, Record, Result, Stamp, Store, UserCounts,
-    edit::Edit,
-    facts::record,
-    item::{attribute, encode, number, number_at},
+    Commit, Edit, Read, Record, Result, Stamp, Store, UserCounts, attribute, encode,
     keys::{EXPIRES_AT, PK, SK},
+    number, number_at, record,
 };
 
 pub(crate) const REVISION: &str = "revision";
 const STATEMENT: &str = "statement";
-/// The statement's revision, where a guard can reach it.
+/// A copy of the statement's revision in a top-level attribute, for use in a guard.
 const STATED: &str = "stated";
 
 record!(Balance, "user_counts", |user: UserId| UserCounts::key(user));
 
-/// All that it takes to settle one day of one user.
+/// Everything that is needed to settle one day of one user.
 #[derive(Debug)]
-pub struct Books {
+pub struct SettlementInput {
     pub earner: Earner,
     pub balance: Balance,
     pub row: Option<PointsDay>,
     pub revised: Vec<PointsDay>,
-    /// The row on which the balance's journal has yet to be posted.
+    /// The row to which the balance's journal has yet to be copied.
     pub unposted: Option<PointsDay>,
 }
 
 impl Store {
-    /// `earners` are distinct users. Their balances are read first, so that a balance's guard also
-    /// covers the rows. `read` is for the balances alone.
-    pub async fn books(&self, earners: Vec<Earner>, read: Read) -> Result<Vec<Books>> {
+    /// Reads the inputs for distinct users. Balances are read first, so that a balance's guard also
+    /// covers the days. `read` applies only to the balances.
+    pub async fn settlement_inputs(
+        &self,
+        earners: Vec<Earner>,
+        read: Read,
+    ) -> Result<Vec<SettlementInput>> {
         let users = Vec::from_iter(earners.iter().map(|earner| earner.user.clone()));
         let mut balances = self.get_many::<Balance>(&users, read).await?;
         let (mut rows, mut unposted) =
             tokio::try_join!(self.points_days(&earners, Read::Strong), self.unposted(&balances))?;
         let revised = Vec::from_iter(rows.iter().flat_map(|(earner, row)| revised_by(earner, row)));
         let mut revised = self.points_days(&revised, Read::Strong).await?;
-        let books = earners.into_iter().map(|earner| {
+        let input = earners.into_iter().map(|earner| {
             let (balance, row) =
                 (balances.remove(&earner.user).unwrap_or_default(), rows.remove(&earner));
             let earlier = row.iter().flat_map(|row| revised_by(&earner, row));
             let revised = Vec::from_iter(earlier.filter_map(|it| revised.remove(&it)));
-            // These were read beside the journal's row, and may be from before it was posted.
+            // These were read concurrently with the journal's row, so they may lack its statement.
             let behind = row.iter().chain(&revised).find(|row| {
                 let journal = balance.journal.as_ref();
                 journal.is_some_and(|it| it.day == row.day && it.awaits_posting_on(row))
             });
             let unposted = unposted.remove(&earner.user).or(behind.cloned());
-            Books { earner, balance, row, revised, unposted }
+            SettlementInput { earner, balance, row, revised, unposted }
         });
-        Ok(books.collect())
+        Ok(input.collect())
     }
 
-    /// Nearly every journal has long been posted, which a read at half the price can prove.
+    /// Finds journals that are not yet on their rows. An eventual read rules out nearly all.
     async fn unposted(
         &self,
         balances: &HashMap<UserId, Balance>,
@@ -91,16 +93,15 @@ impl Store {
         self.apply(&key, attributes.fold(guard, |edit, (name, value)| edit.set(&name, value))).await
     }
 
-    /// Returns the new revision, against which any settlement that has read the old days fails.
+    /// Empties a balance, and returns its new revision. A settlement that read the old one fails.
     pub async fn erase_balance(&self, user: &UserId) -> Result<u64> {
-        // A repeated addition only skips a revision.
+        // If a retry adds twice, a revision number is skipped, which is harmless.
         let fields = ["points", "level", "reported_level", "week", "journal"];
         let edit = fields.into_iter().fold(Edit::of(Balance::TYPE).add(REVISION, 1), Edit::remove);
         Ok(number_at(&self.apply_and_read(&Balance::key(user), edit).await?, REVISION).unwrap_or(0))
     }
 
-    /// Puts a journal's statement on its row. Call it only once the statement is archived, because
-    /// the row may then expire.
+    /// Copies a journal's statement to its row. Archive the statement first, as the row may expire.
     pub async fn post_journal(
         &self,
         user: &UserId,

@@ -1,7 +1,8 @@
-//! A user's day rows: the counts that `tally` adds, and the statement that settlement makes of them.
+//! A user's day rows: the counts that `tally` adds, and the statement that settlement makes of
+//! them.
 //!
-//! The row of a day counts the awards earned on it, one attribute per `{action}@{booking day}`.
-//! A day that books a change to an earlier one names that day in `revises`.
+//! A day's row counts the awards earned on it, with one attribute for each `{action}@{booking
+//! day}`. A day that books a change to an earlier one names that day in `revises`.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,17 +10,15 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::Timestamp;
 use serde::Deserialize;
 use teahouse_domain::{
-    account::Visit,
-    ids::UserId,
+    Day, UserId,
+    people::Visit,
     points::{Action, Booking, Earner, PointsDay, Statement},
-    time::Day,
 };
 
 use crate::{
-    Listing, Order, Position, Read, Result, Store,
-    edit::{Edit, gather},
-    item::{Item, decode, number, number_at, string},
+    Edit, Item, Listing, Order, Position, Read, Result, Store, decode,
     keys::{self, EXPIRES_AT, Key, LIST_PK, LIST_SK},
+    number, number_at, string,
 };
 
 pub(crate) const DAY_ROW: &str = "points_day";
@@ -29,9 +28,9 @@ const REVISES: &str = "revises";
 pub(super) const LATE_MARK: &str = "late_mark";
 pub(super) const MARKED: &str = "marked";
 
-/// When bookings are made.
+/// The time at which bookings are made.
 #[derive(Debug, Clone, Copy)]
-pub struct Moment {
+pub struct BookingTime {
     pub now: Timestamp,
     /// The first day that has neither ended nor been settled.
     pub open_from: Day,
@@ -62,33 +61,36 @@ pub(super) fn listed(edit: Edit, earner: &Earner) -> Edit {
     list_keys(earner).into_iter().fold(edit, |edit, (name, value)| edit.set(name, value))
 }
 
-fn touch(moment: Moment) -> Edit {
-    let created = number(moment.now.as_microsecond());
+fn touch(booking_time: BookingTime) -> Edit {
+    let created = number(booking_time.now.as_microsecond());
     Edit::of(DAY_ROW).set_if_absent(CREATED, created).add(WRITES, 1).remove(EXPIRES_AT)
 }
 
-/// Makes settlement find a row. Its day's run may have passed, and then it takes a late mark.
-fn make_due(edit: Edit, earner: &Earner, moment: Moment) -> Vec<(Key, Edit)> {
-    if earner.day >= moment.open_from {
+/// Lists a row for settlement. If its day's run may have passed, it gets a late mark instead.
+fn make_due(edit: Edit, earner: &Earner, booking_time: BookingTime) -> Vec<(Key, Edit)> {
+    if earner.day >= booking_time.open_from {
         return vec![(row_key(earner), listed(edit, earner))];
     }
-    vec![(row_key(earner), edit), late_mark(earner, moment.now)]
+    vec![(row_key(earner), edit), late_mark(earner, booking_time.now)]
 }
 
 pub(crate) fn late_mark(earner: &Earner, now: Timestamp) -> (Key, Edit) {
-    // A sum of times differs after every write, and from that of any earlier mark.
+    // Adding the time gives the mark a value that differs after every write.
     (keys::late_mark(earner), Edit::of(LATE_MARK).add(MARKED, now.as_microsecond()))
 }
 
-pub(crate) fn edits_of(booking: &Booking, moment: Moment) -> Vec<(Key, Edit)> {
+pub(crate) fn edits_of(booking: &Booking, booking_time: BookingTime) -> Vec<(Key, Edit)> {
     let Booking { user, action, earned_on, booked_on, count } = booking;
-    let counted = touch(moment).add(&count_name(action, *booked_on), *count);
+    let counted = touch(booking_time).add(&count_name(action, *booked_on), *count);
     let earner = Earner { user: user.clone(), day: *booked_on };
     if booked_on == earned_on {
-        return make_due(counted, &earner, moment);
+        return make_due(counted, &earner, booking_time);
     }
-    let mut edits =
-        make_due(touch(moment).add_to_set(REVISES, earned_on.to_string()), &earner, moment);
+    let mut edits = make_due(
+        touch(booking_time).add_to_set(REVISES, earned_on.to_string()),
+        &earner,
+        booking_time,
+    );
     edits.push((keys::points(user).key(earned_on), counted));
     edits
 }
@@ -120,13 +122,13 @@ fn decode_row(item: Item) -> Result<PointsDay> {
 }
 
 impl Listing<PointsDay> {
-    /// Newest first, those that are past the ledger included.
+    /// All of a user's days, newest first, including those too old for the ledger.
     pub fn every_points_day(user: &UserId) -> Self {
         Self::new(keys::points(user), Order::Descending, |_, item| decode_row(item).map(Some))
             .strongly()
     }
 
-    /// From `newest` back to `oldest`.
+    /// A user's days, from `newest` back to `oldest`.
     pub fn points_days(user: &UserId, oldest: Day, newest: Day) -> Self {
         Self::every_points_day(user)
             .between(Position(oldest.to_string()), Position(newest.to_string()))
@@ -134,13 +136,17 @@ impl Listing<PointsDay> {
 }
 
 impl Store {
-    /// Needs no marker: a day has one visit, and the row shows whether it is counted.
-    pub async fn credit_visit(&self, Visit { user, day }: &Visit, moment: Moment) -> Result<()> {
+    /// Counts a visit. It needs no marker, because the row shows whether the day's visit is
+    /// counted.
+    pub async fn credit_visit(
+        &self,
+        Visit { user, day }: &Visit,
+        booking_time: BookingTime,
+    ) -> Result<()> {
         let name = count_name(&Action::VISIT, *day);
-        let edit = touch(moment).if_still(&name, None).set(&name, number(1));
-        let (earner, mut edits) = (Earner { user: user.clone(), day: *day }, BTreeMap::new());
-        gather(&mut edits, make_due(edit, &earner, moment));
-        self.apply_together(edits).await.map(drop)
+        let edit = touch(booking_time).if_still(&name, None).set(&name, number(1));
+        let earner = Earner { user: user.clone(), day: *day };
+        self.apply_all(make_due(edit, &earner, booking_time)).await.map(drop)
     }
 
     /// A day's row, blank if there is none, and the rows that it revises.

@@ -1,72 +1,72 @@
-//! The lists that runs walk: who earned on a day, and whose rows have changed since it ended.
+//! The lists that runs go through: who earned on a day, and whose days changed after they ended.
 
 use std::ops::RangeInclusive;
 
 use futures::future::try_join_all;
 use teahouse_domain::{
-    points::{Earner, Leg, Run, RunKind},
-    time::Day,
+    Day,
+    points::{Earner, Run, RunKind, RunShard},
 };
 
-use super::days::{LATE_MARK, MARKED};
+use super::{LATE_MARK, MARKED};
 use crate::{
-    Listing, Order, Position, Result, Store, StoreError,
-    item::{Item, number, number_at},
+    Item, Listing, Order, Position, Result, Store, StoreError,
     keys::{self, HASHES_PER_SHARD, USER_SHARDS},
+    number, number_at,
 };
 
 const HASHES: u32 = 1 << u16::BITS;
 const SAMPLE: usize = 200;
-const EARNERS_PER_LEG: usize = 2_500;
-const MAX_LEGS: u16 = 256;
+const EARNERS_PER_SHARD: usize = 2_500;
+const MAX_SHARDS: u16 = 256;
 
 #[derive(Debug, Clone)]
-pub struct Due {
+pub struct DueEarner {
     pub earner: Earner,
-    /// On the late list: the state of its mark.
+    /// The value of the late mark, for an earner on the late list.
     marked: Option<i128>,
 }
 
 pub struct EarnerPage {
-    pub entries: Vec<Due>,
+    pub entries: Vec<DueEarner>,
     pub is_last: bool,
 }
 
-fn decode(position: &Position, item: Item) -> Result<Option<Due>> {
+fn decode(position: &Position, item: Item) -> Result<Option<DueEarner>> {
     let earner = position.0.split_once('#').and_then(|(day, rest)| {
         Some(Earner { day: day.parse().ok()?, user: rest.split_once('#')?.1.parse().ok()? })
     });
     let earner = earner.ok_or(StoreError::Malformed(LATE_MARK))?;
-    Ok(Some(Due { earner, marked: number_at(&item, MARKED) }))
+    Ok(Some(DueEarner { earner, marked: number_at(&item, MARKED) }))
 }
 
-/// `hashes` narrow a single day only: several days are walked in whole shards.
+/// Lists earners. `hashes` narrows only a single day, so several days are read in whole partitions.
 fn listing(
     kind: RunKind,
-    shard: u16,
+    partition: u16,
     (first, last): (Option<Day>, Day),
     hashes: &RangeInclusive<u16>,
-) -> Listing<Due> {
+) -> Listing<DueEarner> {
     let listing = match kind {
         RunKind::Late => {
-            Listing::new(keys::late_earners(shard), Order::Ascending, decode).strongly()
+            Listing::new(keys::late_earners(partition), Order::Ascending, decode).strongly()
         }
-        _ => Listing::new(keys::earners(shard), Order::Ascending, decode),
+        _ => Listing::new(keys::earners(partition), Order::Ascending, decode),
     };
     // `!` sorts before every day, and `~` after every user.
     let from = first.map_or("!".to_owned(), |day| format!("{day}#{:04x}", hashes.start()));
     listing.between(Position(from), Position(format!("{last}#{:04x}~", hashes.end())))
 }
 
-fn hashes_of(leg: u16, legs: u16) -> RangeInclusive<u16> {
-    let width = HASHES / u32::from(legs.max(1));
+fn hashes_of(shard: u16, shards: u16) -> RangeInclusive<u16> {
+    let width = HASHES / u32::from(shards.max(1));
     let narrow = |hash: u32| u16::try_from(hash).unwrap_or(u16::MAX);
-    narrow(u32::from(leg) * width)..=narrow((u32::from(leg) + 1) * width - 1)
+    narrow(u32::from(shard) * width)..=narrow((u32::from(shard) + 1) * width - 1)
 }
 
 impl Store {
-    /// How many legs the run is worth, judged by its first earners. Always a power of two.
-    pub async fn legs_for(&self, run: &Run) -> Result<u16> {
+    /// How many shards a run needs, estimated from its first earners. It is a power of two.
+    pub async fn shard_count_for(&self, run: &Run) -> Result<u16> {
         let days = (run.first_day(), run.id.day);
         let sample =
             self.list_first(&listing(run.id.kind, 0, days, &hashes_of(0, 1)), SAMPLE).await?;
@@ -74,15 +74,15 @@ impl Store {
         if days.0 != Some(days.1) {
             return Ok(USER_SHARDS.into());
         }
-        let share = (usize::from(keys::hash_of(&last.earner.user)) + 1) * EARNERS_PER_LEG;
-        let legs = (SAMPLE << u16::BITS).div_ceil(share).next_power_of_two();
-        Ok(u16::try_from(legs).unwrap_or(MAX_LEGS).min(MAX_LEGS))
+        let share = (usize::from(keys::hash_of(&last.earner.user)) + 1) * EARNERS_PER_SHARD;
+        let shards = (SAMPLE << u16::BITS).div_ceil(share).next_power_of_two();
+        Ok(u16::try_from(shards).unwrap_or(MAX_SHARDS).min(MAX_SHARDS))
     }
 
-    /// Up to `limit` earners after the leg's checkpoint. Each user's days come in order.
-    pub async fn earners(&self, run: &Run, leg: &Leg, limit: usize) -> Result<EarnerPage> {
-        let (hashes, days) = (hashes_of(leg.index, run.legs), (run.first_day(), run.id.day));
-        self.walk(run.id.kind, days, hashes, leg.after.as_ref(), limit).await
+    /// Reads up to `limit` earners after the shard's checkpoint. Each user's days come in order.
+    pub async fn earners(&self, run: &Run, shard: &RunShard, limit: usize) -> Result<EarnerPage> {
+        let (hashes, days) = (hashes_of(shard.index, run.shards), (run.first_day(), run.id.day));
+        self.walk(run.id.kind, days, hashes, shard.after.as_ref(), limit).await
     }
 
     pub async fn earners_between(
@@ -94,7 +94,7 @@ impl Store {
         self.walk(RunKind::Settlement, (Some(first), last), hashes_of(0, 1), after, limit).await
     }
 
-    /// Hashes are in no useful order, so those that follow a random one are a fair sample.
+    /// Samples a day's earners. Hashes are random, so those after a random hash are a fair sample.
     pub async fn some_earners(
         &self,
         day: Day,
@@ -133,8 +133,8 @@ impl Store {
         let first = after.map_or(first, |after| keys::earner_shard(&after.user));
         let mut after = after.map(|after| Position(keys::earner_position(after)));
         let mut entries = Vec::new();
-        for shard in first..=last {
-            let (listing, room) = (listing(kind, shard, days, &hashes), limit - entries.len());
+        for partition in first..=last {
+            let (listing, room) = (listing(kind, partition, days, &hashes), limit - entries.len());
             entries.extend(self.list_after(&listing, after.take(), room).await?);
             if entries.len() == limit {
                 return Ok(EarnerPage { entries, is_last: false });
@@ -143,13 +143,13 @@ impl Store {
         Ok(EarnerPage { entries, is_last: true })
     }
 
-    /// The share of its users that the run has passed. Of several days, it counts whole legs.
-    pub fn progress(run: &Run, legs: &[Leg]) -> f64 {
-        let passed = legs.iter().map(|leg| {
-            let hashes = hashes_of(leg.index, run.legs);
-            let reached = leg.after.as_ref().filter(|_| run.first_day() == Some(run.id.day));
+    /// The share of users that the run has done. A run of several days counts only finished shards.
+    pub fn progress(run: &Run, shards: &[RunShard]) -> f64 {
+        let passed = shards.iter().map(|shard| {
+            let hashes = hashes_of(shard.index, run.shards);
+            let reached = shard.after.as_ref().filter(|_| run.first_day() == Some(run.id.day));
             match reached {
-                _ if leg.done => u32::from(hashes.end() - hashes.start()) + 1,
+                _ if shard.done => u32::from(hashes.end() - hashes.start()) + 1,
                 Some(earner) => keys::hash_of(&earner.user).saturating_sub(*hashes.start()).into(),
                 None => 0,
             }
@@ -157,7 +157,7 @@ impl Store {
         f64::from(passed.sum::<u32>()) / f64::from(HASHES)
     }
 
-    /// The first day on the list that runs of `kind` walk, from `first` up to `last`.
+    /// The first day from `first` to `last` that has earners for a run of `kind`.
     pub async fn first_day_due(
         &self,
         kind: RunKind,
@@ -165,15 +165,15 @@ impl Store {
         last: Day,
     ) -> Result<Option<Day>> {
         let mut queries = Vec::new();
-        for shard in (0..USER_SHARDS.into()).filter(|_| first <= Some(last)) {
-            let listing = listing(kind, shard, (first, last), &hashes_of(0, 1));
+        for partition in (0..USER_SHARDS.into()).filter(|_| first <= Some(last)) {
+            let listing = listing(kind, partition, (first, last), &hashes_of(0, 1));
             queries.push(async move { self.list_first(&listing, 1).await });
         }
         Ok(try_join_all(queries).await?.into_iter().flatten().map(|due| due.earner.day).min())
     }
 
-    /// A row that was written again meanwhile stays on the late list, for the next run.
-    pub async fn clear_late_mark(&self, due: &Due) -> Result<()> {
+    /// Clears a late mark. If the row has been written again, the mark stays for the next run.
+    pub async fn clear_late_mark(&self, due: &DueEarner) -> Result<()> {
         let Some(marked) = due.marked else { return Ok(()) };
         self.delete_if_still(&keys::late_mark(&due.earner), MARKED, number(marked)).await
     }

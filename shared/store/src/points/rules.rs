@@ -6,11 +6,9 @@ use teahouse_domain::{
 };
 
 use crate::{
-    Commit, Fact, Listing, Order, Result, Slot, Stamp, Store, StoreError,
-    error::Pace,
-    facts::record,
+    Backoff, Commit, Fact, Listing, Order, Result, Slot, Stamp, Store, StoreError,
     keys::{self, Numbered},
-    listing::whole,
+    record, whole,
 };
 
 record!(RulesVersion, "rules_version", |number: u64| keys::rules_versions().key(Numbered(*number)));
@@ -18,7 +16,7 @@ record!(RulesVersion, "rules_version", |number: u64| keys::rules_versions().key(
 impl Fact for RulesVersion {}
 
 impl Listing<RulesVersion> {
-    /// Newest first.
+    /// All versions, newest first.
     pub fn rules_versions() -> Self {
         Self::new(keys::rules_versions(), Order::Descending, whole).strongly()
     }
@@ -37,7 +35,7 @@ impl Store {
         repair: Option<Run>,
         stamp: &Stamp,
     ) -> Result<RulesVersion, E> {
-        let mut pace = Pace::new();
+        let mut backoff = Backoff::new();
         loop {
             let rulebook = self.rulebook().await?;
             let base = rulebook.latest_number();
@@ -45,15 +43,16 @@ impl Store {
             rulebook.check_addition(&version)?;
             let mut puts = vec![self.put(&Slot::vacant(&version.number), &version, stamp)?];
             if let Some(run) = &repair {
-                let (slot, legs) = tokio::try_join!(self.load::<Run>(&run.id), self.legs_for(run))?;
+                let (slot, shards) =
+                    tokio::try_join!(self.load::<Run>(&run.id), self.shard_count_for(run))?;
                 let correction = Some(Correction { actions: version.actions.clone(), base });
                 let run =
-                    Run { legs, correction, ..run.started_after(slot.fact(), stamp.changed_at) };
+                    Run { shards, correction, ..run.started_after(slot.fact(), stamp.changed_at) };
                 puts.push(self.put(&slot, &run, stamp)?);
             }
             match self.transact(puts).await? {
                 Commit::Done => return Ok(version),
-                Commit::Stale => pace.wait("the rules kept changing").await?,
+                Commit::Stale => backoff.wait("the rules kept changing").await?,
             }
         }
     }

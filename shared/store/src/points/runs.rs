@@ -1,43 +1,43 @@
-//! Runs, which are facts, and their legs' checkpoints.
+//! How runs and the checkpoints of their shards are stored.
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    points::{Leg, ONLINE_DAYS, Run, RunId, RunKind, RunState},
-    time::Day,
+    Day,
+    points::{ONLINE_DAYS, Run, RunId, RunKind, RunShard, RunState},
 };
 
+use super::BookingTime;
 use crate::{
-    Fact, Listing, Moment, Order, Position, Result, Stamp, Store, StoreError,
-    facts::record,
+    Fact, Listing, Order, Position, Result, Stamp, Store, StoreError,
     keys::{self, Numbered},
-    listing::whole,
+    record, whole,
 };
 
-/// A run, its attempt and the leg's index.
-pub type LegId = (RunId, u32, u16);
+/// A run, its attempt, and the shard's index.
+pub type RunShardId = (RunId, u32, u16);
 
 record!(Run, "run", |id: RunId| keys::runs(id.kind).key(id.day));
-record!(Leg, "leg", |(run, attempt, index): LegId| {
-    keys::legs(*run, *attempt).key(Numbered((*index).into()))
+record!(RunShard, "leg", |(run, attempt, index): RunShardId| {
+    keys::shards(*run, *attempt).key(Numbered((*index).into()))
 });
 
 impl Fact for Run {}
 
-impl Fact for Leg {
+impl Fact for RunShard {
     fn kept_days(&self) -> Option<i64> {
         Some(ONLINE_DAYS)
     }
 }
 
 impl Listing<Run> {
-    /// The latest day first.
+    /// The runs of one kind, latest day first.
     pub fn runs(kind: RunKind) -> Self {
         Self::new(keys::runs(kind), Order::Descending, whole).strongly()
     }
 }
 
 impl Store {
-    /// The run of the latest day, up to `through`, that has been started.
+    /// The started run with the latest day, up to `through`.
     pub async fn latest_run(&self, kind: RunKind, through: Option<Day>) -> Result<Option<Run>> {
         let started =
             |position: &Position, item| Ok(whole(position, item)?.filter(Run::has_started));
@@ -57,21 +57,25 @@ impl Store {
         self.list_after(&listing, day.map(|day| Position(day.to_string())), count).await
     }
 
-    /// Today can have been settled, if the time zone was changed or the local clock put back.
-    pub async fn moment(&self, now: Timestamp, today: Day) -> Result<Moment> {
+    /// Today may already be settled, if the time zone was changed or the local clock was put back.
+    pub async fn booking_time(&self, now: Timestamp, today: Day) -> Result<BookingTime> {
         let settled = self.latest_run(RunKind::Settlement, None).await?;
-        Ok(Moment { now, open_from: settled.map_or(today, |run| today.max(run.id.day.next())) })
+        Ok(BookingTime {
+            now,
+            open_from: settled.map_or(today, |run| today.max(run.id.day.next())),
+        })
     }
 
-    /// Starts `run` if the stored one is in a state that `may_replace`, and returns what is then stored.
+    /// Starts `run`, unless `may_replace` refuses the stored run's state. Returns the stored run.
     pub async fn start_run(
         &self,
         mut run: Run,
         stamp: &Stamp,
         may_replace: impl Fn(RunState) -> bool,
     ) -> Result<Run> {
-        let (slot, legs) = tokio::try_join!(self.load::<Run>(&run.id), self.legs_for(&run))?;
-        run.legs = legs;
+        let (slot, shards) =
+            tokio::try_join!(self.load::<Run>(&run.id), self.shard_count_for(&run))?;
+        run.shards = shards;
         let started = self.revise(slot, stamp, |stored| {
             Ok::<_, StoreError>(match stored {
                 Some(stored) if !may_replace(stored.state) => Some(stored),
@@ -81,9 +85,9 @@ impl Store {
         Ok(started.await?.unwrap_or(run))
     }
 
-    /// Those that have a checkpoint.
-    pub async fn legs(&self, run: &Run) -> Result<Vec<Leg>> {
-        let partition = keys::legs(run.id, run.attempt);
+    /// The shards that have written a checkpoint.
+    pub async fn shards(&self, run: &Run) -> Result<Vec<RunShard>> {
+        let partition = keys::shards(run.id, run.attempt);
         self.list_all(&Listing::new(partition, Order::Ascending, whole).strongly()).await
     }
 }

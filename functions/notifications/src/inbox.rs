@@ -1,0 +1,192 @@
+//! Merges the stored notifications with the reports of settled days.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use teahouse_api::{Api, Caller, Result, views::ActivityView};
+use teahouse_domain::{
+    moderation::AuthorNotice,
+    notifications::{NotificationKind, ReadMark},
+    points::{DailyReport, LevelUp, PointsNotice, oldest_online_day},
+};
+use teahouse_store::{
+    Entry, Listing, Merge, Order, Position, Read, Slice, notifications::StoredNotification,
+};
+use tokio::sync::OnceCell;
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum News {
+    Reply(ActivityView),
+    Mention(ActivityView),
+    Like(ActivityView),
+    Follow(ActivityView),
+    Moderation(AuthorNotice),
+    LevelUp(LevelUp),
+    DailyReport(DailyReport),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Notification {
+    /// For points, that of the event on the bus too.
+    id: String,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+    /// When a group last grew. It keeps its place in the list.
+    #[schema(value_type = String, format = DateTime)]
+    updated_at: Timestamp,
+    unread: bool,
+    #[serde(flatten)]
+    news: News,
+}
+
+#[derive(Clone)]
+enum Source {
+    Filed(StoredNotification),
+    /// A notice of points, with its statement's revision.
+    Points(PointsNotice, u64),
+}
+
+fn updated_at(entry: &Entry<Source>) -> Timestamp {
+    match &entry.value {
+        Source::Filed(StoredNotification::Activity(_, activity)) => activity.updated_at,
+        _ => entry.position.time().unwrap_or_default(),
+    }
+}
+
+fn is_unread(entry: &Entry<Source>, mark: &ReadMark) -> bool {
+    let is_settled_since =
+        matches!(entry.value, Source::Points(_, revision) if revision > mark.points_revision);
+    entry.position.time() >= Some(mark.floor())
+        && (updated_at(entry) > mark.through || is_settled_since)
+}
+
+pub struct Inbox<'a> {
+    api: &'a Api,
+    caller: &'a Caller,
+    mark: OnceCell<ReadMark>,
+    shows_read: bool,
+}
+
+impl<'a> Inbox<'a> {
+    pub fn new(api: &'a Api, caller: &'a Caller) -> Self {
+        Self { api, caller, mark: OnceCell::new(), shows_read: true }
+    }
+
+    /// Skips read notifications before anything is loaded for them.
+    pub fn only_unread(self) -> Self {
+        Self { shows_read: false, ..self }
+    }
+
+    pub async fn mark(&self) -> Result<&ReadMark> {
+        let load = async || {
+            Ok(self.api.store.get(&self.caller.user, Read::Strong).await?.unwrap_or_default())
+        };
+        self.mark.get_or_try_init(load).await
+    }
+
+    /// Reads a slice in four round trips. An entry that should not be shown is `None`.
+    pub async fn read(
+        &self,
+        since: Timestamp,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<Option<Notification>>> {
+        let (api, viewer) = (self.api, self.caller.as_viewer());
+        let (since, views) =
+            (since.max(api.start_of(oldest_online_day(api.today()))), api.views(&viewer));
+        let (filed, points, mark, mutes_and_blocks) = tokio::try_join!(
+            self.filed(since, after, limit),
+            self.of_points(since, after, limit),
+            self.mark(),
+            views.mutes_and_blocks(),
+        )?;
+        let Slice { entries, resume_after } = Merge::of(Order::Descending, limit, [filed, points]);
+        let is_wanted = |entry: &Entry<Source>| self.shows_read || is_unread(entry, mark);
+        let activities = entries.iter().filter_map(|entry| match &entry.value {
+            Source::Filed(StoredNotification::Activity(_, activity)) if is_wanted(entry) => {
+                Some(activity)
+            }
+            _ => None,
+        });
+        let context =
+            views.activity_context(&Vec::from_iter(activities), &mutes_and_blocks).await?;
+
+        let view = |entry: &Entry<Source>| {
+            let (id, news) = match entry.value.clone() {
+                _ if !is_wanted(entry) => return None,
+                Source::Filed(StoredNotification::Activity(id, activity)) => {
+                    let kind = match activity.kind {
+                        NotificationKind::Reply => News::Reply,
+                        NotificationKind::Mention => News::Mention,
+                        NotificationKind::Like => News::Like,
+                        NotificationKind::Follow => News::Follow,
+                    };
+                    (id, kind(context.view(&activity)?))
+                }
+                Source::Filed(StoredNotification::Moderation(notice)) => {
+                    (format!("moderation:{}", entry.position), News::Moderation(notice))
+                }
+                Source::Points(notice, _) => (
+                    notice.id(),
+                    match notice {
+                        PointsNotice::LevelUp(level_up) => News::LevelUp(level_up),
+                        PointsNotice::DailyReport(report) => News::DailyReport(report),
+                    },
+                ),
+            };
+            let (created_at, unread) = (entry.position.time()?, is_unread(entry, mark));
+            Some(Notification { id, created_at, updated_at: updated_at(entry), unread, news })
+        };
+        let entries = entries
+            .into_iter()
+            .map(|entry| Entry { value: view(&entry), position: entry.position });
+        Ok(Slice { entries: entries.collect(), resume_after })
+    }
+
+    async fn filed(
+        &self,
+        since: Timestamp,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<Source>> {
+        Ok(self
+            .api
+            .store
+            .notifications(&self.caller.user, since, after, limit)
+            .await?
+            .map(Source::Filed))
+    }
+
+    /// Reads the notices of settled days. Each is dated at the end of its day.
+    async fn of_points(
+        &self,
+        since: Timestamp,
+        after: Option<&Position>,
+        limit: usize,
+    ) -> Result<Slice<Source>> {
+        let (api, user) = (self.api, &self.caller.user);
+        let newest =
+            after.and_then(Position::time).map_or(api.today(), |time| api.day_of(time)).previous();
+        // One extra day is read, because the cursor may already be past the first.
+        let rows = api
+            .store
+            .list(&Listing::points_days(user, api.day_of(since), newest), None, limit + 1)
+            .await?;
+        let (mut entries, mut read_to) = (Vec::new(), after.cloned());
+        for Entry { value: row, .. } in rows.entries {
+            let created_at = api.start_of(row.day.next());
+            if let Some(statement) = &row.statement {
+                entries.extend(PointsNotice::all_of(user, row.day, statement).into_iter().map(
+                    |notice| Entry {
+                        position: Position::timed(created_at, notice.id()),
+                        value: Source::Points(notice, statement.revision),
+                    },
+                ));
+            }
+            read_to = Some(Position::timed(created_at, ""));
+        }
+        entries.retain(|entry| after.is_none_or(|after| entry.position < *after));
+        Ok(Slice { entries, resume_after: rows.resume_after.and(read_to) })
+    }
+}

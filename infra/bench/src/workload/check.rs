@@ -1,0 +1,157 @@
+//! Compares the API's answers with the model, once the site is drained and its day settled.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Debug,
+};
+
+use anyhow::{Result, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use reqwest::{Method, StatusCode};
+use serde::{Deserialize, de::IgnoredAny};
+use teahouse_client::Client;
+use teahouse_operate::verify;
+
+use super::{
+    CLIENTS, Workload,
+    model::{Item, ItemIndex, Model, User},
+    name,
+};
+use crate::process::Request;
+
+#[derive(Deserialize)]
+pub struct Named {
+    pub id: String,
+}
+
+/// A post or a comment.
+#[derive(Deserialize)]
+pub struct Shown {
+    pub id: String,
+    /// A tombstone has no author.
+    pub author: Option<Named>,
+    text: Option<String>,
+    like_count: usize,
+    #[serde(alias = "reply_count")]
+    comment_count: usize,
+}
+
+#[derive(Deserialize)]
+struct Profile {
+    follower_count: usize,
+    following_count: usize,
+    points: usize,
+}
+
+fn same<T: PartialEq + Debug>(what: &str, found: T, wanted: T) -> Result<()> {
+    ensure!(found == wanted, "{what}: the API gives {found:?}, and the model {wanted:?}");
+    Ok(())
+}
+
+/// Checks that two lists have the same members, in any order and each once.
+fn same_members(
+    what: &str,
+    found: Vec<String>,
+    wanted: impl Iterator<Item = String>,
+) -> Result<()> {
+    let (mut missing, mut extra) = (BTreeSet::from_iter(wanted), found);
+    extra.retain(|id| !missing.remove(id));
+    ensure!(
+        missing.is_empty() && extra.is_empty(),
+        "{what} lacks {missing:?}, and adds or repeats {extra:?}"
+    );
+    Ok(())
+}
+
+struct Comparison<'a> {
+    workload: &'a Workload,
+    model: &'a Model,
+    /// Live comments, by what they answer.
+    answers: BTreeMap<ItemIndex, Vec<&'a Item>>,
+    /// Live comments at any depth, by post.
+    thread_sizes: BTreeMap<ItemIndex, usize>,
+}
+
+impl Workload {
+    /// Fails at the first difference. Returns how many posts and comments were written.
+    pub async fn check(&self) -> Result<usize> {
+        let model = &std::mem::take(&mut *self.model.lock());
+        let mut comparison = Comparison {
+            workload: self,
+            model,
+            answers: BTreeMap::new(),
+            thread_sizes: BTreeMap::new(),
+        };
+        for (_, item) in model.live() {
+            if let Some((post, target)) = item.post.zip(item.target) {
+                comparison.answers.entry(target).or_default().push(item);
+                *comparison.thread_sizes.entry(post).or_default() += 1;
+            }
+        }
+        let items =
+            model.items.iter().enumerate().map(|(place, item)| comparison.item(place, item));
+        stream::iter(items).buffer_unordered(CLIENTS).try_collect::<()>().await?;
+        let users = (0..self.users()).map(|user| comparison.user(user));
+        stream::iter(users).buffer_unordered(CLIENTS).try_collect::<()>().await?;
+        // The verifier's first request would be a visit, which would still be in flight during its
+        // scan.
+        self.stack.get::<IgnoredAny>("/v1/me", Some(&self.host)).await?;
+        self.stack.control("drain").await?;
+        verify::check(Client::new(&self.stack.url().await, &self.host)?).await?;
+        Ok(model.items.len())
+    }
+}
+
+impl Comparison<'_> {
+    async fn item(&self, place: ItemIndex, item: &Item) -> Result<()> {
+        let (stack, path) = (&self.workload.stack, &item.path());
+        let answers = self.answers.get(&place).map(Vec::as_slice).unwrap_or_default();
+        let is_in_live_thread = self.model.is_open(item.post.unwrap_or(place));
+        if is_in_live_thread && !answers.is_empty() {
+            let list =
+                format!("{path}/{}", if item.post.is_some() { "replies" } else { "comments" });
+            let listed = stack.list::<Shown>(&list, None).await?.into_iter();
+            let listed = listed.filter(|it| it.author.is_some()).map(|it| it.id).collect();
+            same_members(&list, listed, answers.iter().map(|it| it.id.clone()))?;
+        }
+        let answer =
+            stack.send(Request { method: Method::GET, path, token: None, body: None }).await?;
+        if !self.model.is_open(place) {
+            let is_gone =
+                answer.status == StatusCode::NOT_FOUND || answer.read::<Shown>()?.text.is_none();
+            return same(&format!("{path} is gone"), is_gone, true);
+        }
+        let shown: Shown = answer.read()?;
+        let comments = self.thread_sizes.get(&place).copied().unwrap_or(answers.len());
+        same(&format!("{path}, text"), shown.text.as_ref(), Some(&item.text))?;
+        same(&format!("{path}, likes"), shown.like_count, item.likers.len())?;
+        same(&format!("{path}, comments"), shown.comment_count, comments)
+    }
+
+    async fn user(&self, user: User) -> Result<()> {
+        let (stack, model, path) =
+            (&self.workload.stack, self.model, format!("/v1/users/{}", name(user)));
+        let followers =
+            model.follows.iter().filter(|(_, to)| *to == user).map(|(from, _)| name(*from));
+        let followed = model.follows.iter().filter(|(from, _)| *from == user);
+        let profile: Profile = stack.get(&path, None).await?;
+        same(&format!("{path}, followers"), profile.follower_count, followers.clone().count())?;
+        same(&format!("{path}, following"), profile.following_count, followed.count())?;
+        same(&format!("{path}, points"), profile.points, model.points(user))?;
+
+        let list = format!("{path}/followers");
+        let listed = stack.list::<Named>(&list, None).await?;
+        same_members(&list, listed.into_iter().map(|it| it.id).collect(), followers)?;
+
+        let timeline = stack.list::<Named>("/v1/timeline", self.workload.token(user)).await?;
+        let posts = model
+            .live()
+            .map(|(_, item)| item)
+            .filter(|it| it.post.is_none() && model.shows(user, it.author));
+        same_members(
+            &format!("{path}, timeline"),
+            timeline.into_iter().map(|it| it.id).collect(),
+            posts.map(|it| it.id.clone()),
+        )
+    }
+}

@@ -1,0 +1,73 @@
+//! What the site must hold, from the acknowledged requests alone. It shares no code with the product.
+
+use std::collections::BTreeSet;
+
+/// A user's number.
+pub type User = usize;
+/// An index into `Model::items`.
+pub type ItemIndex = usize;
+
+#[derive(Clone)]
+pub struct Item {
+    pub id: String,
+    pub author: User,
+    pub text: String,
+    /// For a comment, its post.
+    pub post: Option<ItemIndex>,
+    /// For a comment, what it answers: its post or another comment.
+    pub target: Option<ItemIndex>,
+    /// This is set as soon as the deletion is sent.
+    pub is_deleted: bool,
+    pub likers: BTreeSet<User>,
+}
+
+impl Item {
+    pub fn path(&self) -> String {
+        format!("/v1/{}/{}", if self.post.is_some() { "comments" } else { "posts" }, self.id)
+    }
+}
+
+/// Pairs of a user and the user whom they follow or mute.
+pub type Ties = BTreeSet<(User, User)>;
+
+#[derive(Default)]
+pub struct Model {
+    pub items: Vec<Item>,
+    /// How many items existed at the last drain, and so have been published.
+    pub published: usize,
+    pub follows: Ties,
+    pub mutes: Ties,
+    /// A user for each of the host's reported actions.
+    pub listeners: Vec<User>,
+}
+
+impl Model {
+    pub fn live(&self) -> impl Iterator<Item = (ItemIndex, &Item)> + Clone {
+        self.items.iter().enumerate().filter(|(_, item)| !item.is_deleted)
+    }
+
+    /// Whether a request about it has no reason to be refused.
+    pub fn is_open(&self, place: ItemIndex) -> bool {
+        let is_open = |it: &Item| !it.is_deleted && it.post.is_none_or(|post| self.is_open(post));
+        place < self.published && self.items.get(place).is_some_and(is_open)
+    }
+
+    pub fn shows(&self, reader: User, author: User) -> bool {
+        let pair = (reader, author);
+        reader == author || (self.follows.contains(&pair) && !self.mutes.contains(&pair))
+    }
+
+    /// A user's points for one day, at the default rates and with no caps.
+    pub fn points(&self, user: User) -> usize {
+        let own = self.live().map(|(_, item)| item).filter(|item| item.author == user);
+        let written: usize = own.clone().map(|item| if item.post.is_some() { 2 } else { 5 }).sum();
+        let likes = own.flat_map(|item| &item.likers).filter(|&&liker| liker != user).count();
+        let answered = self.live().filter(|(_, item)| item.author != user);
+        let answered = answered.filter_map(|(_, item)| self.items.get(item.target?));
+        let answers = answered.filter(|target| target.author == user && !target.is_deleted).count();
+        let followers = self.follows.iter().filter(|(_, to)| *to == user).count();
+        let listens = self.listeners.iter().filter(|&&listener| listener == user).count();
+        let visit = 1;
+        visit + written + likes + answers + 2 * followers + listens
+    }
+}

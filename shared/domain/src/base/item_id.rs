@@ -1,0 +1,76 @@
+//! IDs that can name more than one kind of thing.
+
+use std::str::FromStr;
+
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+use sha2::Digest;
+
+use crate::{CommentId, Invalid, PostId, UserId, string_schema};
+
+#[derive(
+    Debug,
+    Clone,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    SerializeDisplay,
+    DeserializeFromStr,
+    strum::Display,
+)]
+pub enum ItemId {
+    #[strum(transparent)]
+    Post(PostId),
+    #[strum(transparent)]
+    Comment(CommentId),
+    #[strum(to_string = "name:{0}")]
+    Name(UserId),
+}
+
+impl FromStr for ItemId {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        if let Some(user) = text.strip_prefix("name:") {
+            return user.parse().map(Self::Name);
+        }
+        let id = text.parse().map(Self::Post).or_else(|_| text.parse().map(Self::Comment));
+        id.map_err(|_| {
+            Invalid::new("invalid_id", "must be a post's ID, a comment's, or `name:` and a user's")
+        })
+    }
+}
+
+string_schema!(ItemId);
+
+/// Something that can be liked.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    SerializeDisplay,
+    DeserializeFromStr,
+    strum::Display,
+)]
+pub enum Target {
+    #[strum(transparent)]
+    Post(PostId),
+    #[strum(transparent)]
+    Comment(CommentId),
+}
+
+impl FromStr for Target {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        text.parse().map(Self::Post).or_else(|_| text.parse().map(Self::Comment))
+    }
+}
+
+string_schema!(Target);

@@ -1,0 +1,131 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{CommentList, TopComment};
+use crate::{
+    CircleId, CommentId, Content, Fingerprint, Invalid, Origin, PostId, Target, UserId, markdown,
+    posts::{PostHead, adds_any},
+    text,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Comment {
+    #[serde(flatten)]
+    pub head: CommentHead,
+    pub content: Content<CommentBody>,
+    /// A hash of the creating request. It survives deletion, so a late retry is still recognised.
+    pub request: Fingerprint,
+}
+
+/// The fields of a comment that never change. It names only its parent, not all its ancestors, so
+/// its size does not grow with its depth.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommentHead {
+    pub id: CommentId,
+    pub post_id: PostId,
+    pub parent_id: Option<CommentId>,
+    /// When the parent was written, if it is top-level. A reply changes that parent's hot rank.
+    pub top_parent_at: Option<Timestamp>,
+    pub circle: Option<CircleId>,
+    pub author: UserId,
+    /// The author of the parent comment or, for a top-level comment, of the post.
+    pub recipient: UserId,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<UserId>,
+    pub created_at: Timestamp,
+    pub origin: Origin,
+}
+
+/// Who writes a new comment, and when.
+pub struct NewCommentFields {
+    pub id: CommentId,
+    pub author: UserId,
+    pub mentions: Vec<UserId>,
+    pub created_at: Timestamp,
+    pub origin: Origin,
+}
+
+impl CommentHead {
+    pub fn on_post(post: &PostHead, circle: Option<CircleId>, new: NewCommentFields) -> Self {
+        Self {
+            id: new.id,
+            post_id: post.id,
+            parent_id: None,
+            top_parent_at: None,
+            circle,
+            author: new.author,
+            recipient: post.author.clone(),
+            mentions: new.mentions,
+            created_at: new.created_at,
+            origin: new.origin,
+        }
+    }
+
+    pub fn reply(&self, new: NewCommentFields) -> Self {
+        Self {
+            id: new.id,
+            post_id: self.post_id,
+            parent_id: Some(self.id),
+            top_parent_at: self.parent_id.is_none().then_some(self.created_at),
+            circle: self.circle.clone(),
+            author: new.author,
+            recipient: self.author.clone(),
+            mentions: new.mentions,
+            created_at: new.created_at,
+            origin: new.origin,
+        }
+    }
+
+    /// The post or comment that this one answers.
+    pub fn target(&self) -> Target {
+        self.parent_id.map_or(Target::Post(self.post_id), Target::Comment)
+    }
+
+    pub fn as_top(&self) -> Option<TopComment> {
+        self.parent_id.is_none().then(|| self.top(self.id, self.created_at))
+    }
+
+    pub fn top_parent(&self) -> Option<TopComment> {
+        Some(self.top(self.parent_id?, self.top_parent_at?))
+    }
+
+    fn top(&self, id: CommentId, created_at: Timestamp) -> TopComment {
+        TopComment { id, post_id: self.post_id, circle: self.circle.clone(), created_at }
+    }
+
+    /// The comment's main list: the thread's for a top-level comment, or else its parent's replies.
+    pub fn home(&self) -> CommentList {
+        self.parent_id.map_or(CommentList::Thread(self.post_id), CommentList::Replies)
+    }
+
+    pub fn circle_list(&self) -> Option<CommentList> {
+        Some(CommentList::Circle(self.post_id, self.as_top()?.circle?))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CommentBody {
+    pub text: String,
+}
+
+impl CommentBody {
+    /// Checks what a user submits.
+    pub fn check(&self) -> Result<(), Invalid> {
+        self.check_limits()?;
+        if markdown::is_blank(&self.text) { Err(text::empty("text")) } else { Ok(()) }
+    }
+
+    /// Checks an imported comment, which may have been empty at its source.
+    pub fn check_limits(&self) -> Result<(), Invalid> {
+        text::COMMENT_TEXT.check("text", &self.text)?;
+        markdown::check("text", &self.text)
+    }
+}
+
+impl Comment {
+    pub fn has_new_images(&self) -> bool {
+        let images = |body: &CommentBody| markdown::images(&body.text);
+        let published = self.content.public_body().map(images);
+        self.content.latest_body().is_some_and(|body| adds_any(&images(body), published))
+    }
+}

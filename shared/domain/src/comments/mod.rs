@@ -1,0 +1,7 @@
+//! Comments and replies, the lists that they form, and their hot order.
+
+mod comment;
+mod hot_order;
+mod lists;
+
+pub use self::{comment::*, hot_order::*, lists::*};

@@ -1,0 +1,124 @@
+//! Who earns what from a fact.
+
+use super::{CountedFact, DependentAwardsId, FactState};
+use crate::{
+    Day, PostId, Target, UserId,
+    people::Erased,
+    points::{Action, Booking},
+};
+
+/// The version at which a post or comment is first published, unless it was edited before.
+const FIRST_PUBLICATION: u64 = 2;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Award {
+    pub user: UserId,
+    pub action: Action,
+    pub count: i64,
+    pub condition: Option<Condition>,
+}
+
+/// What an award depends on besides its own fact.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Condition {
+    WhilePublished(Target),
+    OncePerOriginal(UserId, PostId),
+}
+
+impl Condition {
+    pub fn target(&self) -> Option<Target> {
+        match self {
+            Self::WhilePublished(target) => Some(*target),
+            Self::OncePerOriginal(..) => None,
+        }
+    }
+}
+
+impl Award {
+    fn one(user: &UserId, action: Action, condition: Option<Condition>) -> Self {
+        Self { user: user.clone(), action, count: 1, condition }
+    }
+
+    pub(crate) fn booking(&self, earned_on: Day, booked_on: Day, sign: i64) -> Booking {
+        let (user, action) = (self.user.clone(), self.action.clone());
+        Booking { user, action, earned_on, booked_on, count: sign * self.count }
+    }
+
+    pub(crate) fn dependent(&self, earned_on: Day) -> Option<DependentAwardsId> {
+        Some(match self.condition.clone()? {
+            Condition::WhilePublished(it) => {
+                DependentAwardsId::Received(it, self.action.clone(), earned_on)
+            }
+            Condition::OncePerOriginal(user, original) => DependentAwardsId::Shares(user, original),
+        })
+    }
+
+    pub(crate) fn is_booked_at_once(&self) -> bool {
+        !matches!(self.condition, Some(Condition::OncePerOriginal(..)))
+    }
+}
+
+impl CountedFact {
+    /// The awards, except those of accounts that have since been erased.
+    pub fn unerased_awards(&self, erased: &Erased) -> Vec<Award> {
+        let mut awards = self.awards();
+        awards.retain(|award| !erased.covers(&award.user, self.creation().0));
+        awards
+    }
+
+    /// The awards that this fact earns. Nobody earns points from their own likes or comments.
+    pub fn awards(&self) -> Vec<Award> {
+        if !self.creation().1.earns_points() {
+            return Vec::new();
+        }
+        let received = |actor: &UserId, recipient: &UserId, action, target: Option<Target>| {
+            let condition = target.map(Condition::WhilePublished);
+            Vec::from_iter((actor != recipient).then(|| Award::one(recipient, action, condition)))
+        };
+        let mut awards = match self {
+            Self::Post(post) => match &post.shares {
+                None => vec![Award::one(&post.author, Action::POST, None)],
+                Some(original) if original.author == post.author => vec![],
+                Some(original) => {
+                    let once = Condition::OncePerOriginal(post.author.clone(), original.id);
+                    vec![Award::one(&post.author, Action::SHARE, Some(once))]
+                }
+            },
+            Self::Comment(it) => {
+                let mut awards = received(
+                    &it.author,
+                    &it.recipient,
+                    Action::COMMENT_RECEIVED,
+                    Some(it.target()),
+                );
+                awards.push(Award::one(&it.author, Action::COMMENT, None));
+                awards
+            }
+            Self::Like(it) => {
+                received(&it.user, &it.recipient, Action::LIKE_RECEIVED, Some(it.target))
+            }
+            Self::Follow(it) => received(&it.follower, &it.followed, Action::FOLLOWED, None),
+            Self::Grant(grant) => {
+                let award =
+                    |(action, count)| Award { count, ..Award::one(&grant.user, action, None) };
+                grant.awards().into_iter().map(award).collect()
+            }
+        };
+        awards.retain(|award| !award.user.is_nobody());
+        awards
+    }
+}
+
+impl FactState {
+    /// The post or comment that this state hides or may show again, which affects dependent awards.
+    pub fn toggled_target(&self, erased: &Erased) -> Option<Target> {
+        let (target, author) = match &self.subject {
+            CountedFact::Post(post) => (Target::Post(post.id), &post.author),
+            CountedFact::Comment(comment) => (Target::Comment(comment.id), &comment.author),
+            CountedFact::Like(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => return None,
+        };
+        let is_toggled = !self.active || self.version > FIRST_PUBLICATION;
+        let is_gone = author.is_nobody() || erased.covers(author, self.subject.creation().0);
+        (is_toggled && !is_gone).then_some(target)
+    }
+}

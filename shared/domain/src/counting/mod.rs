@@ -1,0 +1,8 @@
+//! What `tally` does with an event: the counts, points and notifications that follow from it.
+
+mod awards;
+mod dependent_awards;
+mod notifications;
+mod tally;
+
+pub use self::{awards::*, dependent_awards::*, notifications::*, tally::*};

@@ -1,0 +1,274 @@
+//! Exact counting. Each fact has a marker that records the state last counted. An event changes
+//! counts by the difference between its state and the marker's, so repeats change nothing.
+
+use jiff::{Timestamp, tz::TimeZone};
+use serde::{Deserialize, Serialize};
+
+use super::DependentAwardsId;
+use crate::{
+    CircleId, CommentId, Day, GrantId, Origin, PostId, Target, UserId,
+    comments::{CommentHead, CommentList, TopComment},
+    events::{Change, Event},
+    likes::LikeHead,
+    notifications::NotificationChange,
+    people::{Erased, FollowHead},
+    points::{Booking, GrantHead},
+    posts::PostHead,
+};
+
+/// A fact that counts towards something while it is active.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CountedFact {
+    Post(PostHead),
+    Comment(CommentHead),
+    Like(LikeHead),
+    Follow(FollowHead),
+    Grant(GrantHead),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum CountedFactId {
+    Post(PostId),
+    Comment(CommentId),
+    Like(UserId, Target),
+    Follow(UserId, UserId),
+    Grant(GrantId),
+}
+
+impl From<Target> for CountedFactId {
+    fn from(target: Target) -> Self {
+        match target {
+            Target::Post(id) => Self::Post(id),
+            Target::Comment(id) => Self::Comment(id),
+        }
+    }
+}
+
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
+pub enum Counter {
+    #[strum(to_string = "likes of {0}")]
+    Likes(Target),
+    #[strum(to_string = "comments on {0}")]
+    Comments(PostId),
+    #[strum(to_string = "comments on {0} in {1}")]
+    CircleComments(PostId, CircleId),
+    #[strum(to_string = "shares of {0}")]
+    Shares(PostId),
+    #[strum(to_string = "replies to {0}")]
+    Replies(CommentId),
+    /// Direct replies that are shown as tombstones.
+    #[strum(to_string = "tombstones under {0}")]
+    Tombstones(CommentId),
+    #[strum(to_string = "followers of {0}")]
+    Followers(UserId),
+    #[strum(to_string = "follows by {0}")]
+    Following(UserId),
+}
+
+impl CountedFact {
+    pub fn id(&self) -> CountedFactId {
+        match self {
+            Self::Post(post) => CountedFactId::Post(post.id),
+            Self::Comment(comment) => CountedFactId::Comment(comment.id),
+            Self::Like(like) => CountedFactId::Like(like.user.clone(), like.target),
+            Self::Follow(it) => CountedFactId::Follow(it.follower.clone(), it.followed.clone()),
+            Self::Grant(grant) => CountedFactId::Grant(grant.id),
+        }
+    }
+
+    /// Everyone whom it may bring points or a notification.
+    pub fn concerns(&self) -> Vec<&UserId> {
+        match self {
+            Self::Post(post) => post.mentions.iter().chain([&post.author]).collect(),
+            Self::Comment(it) => it.mentions.iter().chain([&it.author, &it.recipient]).collect(),
+            Self::Like(like) => vec![&like.recipient],
+            Self::Follow(follow) => vec![&follow.followed],
+            Self::Grant(grant) => vec![&grant.user],
+        }
+    }
+
+    pub fn creation(&self) -> (Timestamp, Origin) {
+        match self {
+            Self::Post(post) => (post.created_at, post.origin),
+            Self::Comment(comment) => (comment.created_at, comment.origin),
+            Self::Like(like) => (like.created_at, like.origin),
+            Self::Follow(follow) => (follow.created_at, follow.origin),
+            Self::Grant(grant) => (grant.occurred_at, Origin::Live),
+        }
+    }
+
+    pub fn counters(&self) -> Vec<Counter> {
+        match self {
+            Self::Post(post) => post.shares.iter().map(|it| Counter::Shares(it.id)).collect(),
+            Self::Comment(it) => [Counter::Comments(it.post_id)]
+                .into_iter()
+                .chain(it.circle.clone().map(|circle| Counter::CircleComments(it.post_id, circle)))
+                .chain(it.parent_id.map(Counter::Replies))
+                .collect(),
+            Self::Like(like) => vec![Counter::Likes(like.target)],
+            Self::Follow(follow) => vec![
+                Counter::Followers(follow.followed.clone()),
+                Counter::Following(follow.follower.clone()),
+            ],
+            Self::Grant(_) => vec![],
+        }
+    }
+}
+
+/// The last version of a fact that was counted. It is never deleted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Marker {
+    pub version: u64,
+    pub active: bool,
+    /// The day to which the fact's awards belong. It stays fixed even if the time zone changes.
+    pub day: Day,
+    /// When `active` last changed.
+    pub changed_on: Day,
+}
+
+/// One version of a fact, as an event describes it: whether it should count, and since when.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FactState {
+    pub subject: CountedFact,
+    pub version: u64,
+    pub active: bool,
+    pub at: Timestamp,
+}
+
+/// Changes that must be committed together, and only while the marker is still `before`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CountChange {
+    pub subject: CountedFact,
+    pub before: Option<Marker>,
+    pub after: Marker,
+    pub counts: Vec<(Counter, i64)>,
+    pub bookings: Vec<Booking>,
+    pub deposits: Vec<(DependentAwardsId, Booking)>,
+    pub notifications: Vec<NotificationChange>,
+}
+
+impl CountChange {
+    /// Drops the points and notifications that would go to an account which has since been erased.
+    pub fn drop_erased(&mut self, erased: &Erased) {
+        let (created_at, _) = self.subject.creation();
+        self.bookings.retain(|booking| !erased.covers(&booking.user, created_at));
+        self.deposits.retain(|(_, booking)| !erased.covers(&booking.user, created_at));
+        self.notifications
+            .retain(|change| !erased.covers(&change.notification.recipient, created_at));
+    }
+
+    fn is_first_listing(&self) -> bool {
+        self.before.is_none() && self.after.active
+    }
+
+    /// When the comment was written, if this step lists a live comment for the first time.
+    pub fn new_comment_written_at(&self) -> Option<Timestamp> {
+        let CountedFact::Comment(comment) = &self.subject else { return None };
+        (self.is_first_listing() && comment.origin == Origin::Live).then_some(comment.created_at)
+    }
+
+    /// The comment whose place in hot lists this step may change.
+    pub fn reranked_comment(&self) -> Option<TopComment> {
+        match &self.subject {
+            CountedFact::Like(like) => like.top_comment.clone(),
+            CountedFact::Comment(comment) => {
+                // A new comment scores nothing until it is liked or answered.
+                comment
+                    .top_parent()
+                    .or_else(|| comment.as_top().filter(|_| !self.is_first_listing()))
+            }
+            CountedFact::Post(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => None,
+        }
+    }
+
+    /// The lists in which this step writes an entry.
+    pub fn lists(&self) -> Vec<CommentList> {
+        let mut lists =
+            Vec::from_iter(self.reranked_comment().map(|top| CommentList::Engaged(top.post_id)));
+        if let (CountedFact::Comment(comment), true) = (&self.subject, self.after.active) {
+            lists.extend([comment.home()].into_iter().chain(comment.circle_list()));
+        }
+        lists
+    }
+}
+
+impl FactState {
+    pub fn of(event: &Event) -> Option<Self> {
+        let (subject, active) = match event.change.clone() {
+            // An edit can move an article to another section's list.
+            Change::PostPublished(post) | Change::PostEdited(post) => {
+                (CountedFact::Post(post), true)
+            }
+            Change::PostRemoved(post) => (CountedFact::Post(post), false),
+            Change::CommentPublished(comment) => (CountedFact::Comment(comment), true),
+            Change::CommentRemoved(comment) => (CountedFact::Comment(comment), false),
+            Change::LikeAdded(like) => (CountedFact::Like(like), true),
+            Change::LikeRemoved(like) => (CountedFact::Like(like), false),
+            Change::FollowAdded(follow) => (CountedFact::Follow(follow), true),
+            Change::FollowRemoved(follow) => (CountedFact::Follow(follow), false),
+            Change::PointsGranted(grant) => (CountedFact::Grant(grant), true),
+            Change::PointsRevoked(grant) => (CountedFact::Grant(grant), false),
+            _ => return None,
+        };
+        Some(Self { subject, version: event.version, active, at: event.at })
+    }
+
+    /// The event that announces this state.
+    pub fn change(self) -> Change {
+        match (self.subject, self.active) {
+            (CountedFact::Post(it), true) => Change::PostPublished(it),
+            (CountedFact::Post(it), false) => Change::PostRemoved(it),
+            (CountedFact::Comment(it), true) => Change::CommentPublished(it),
+            (CountedFact::Comment(it), false) => Change::CommentRemoved(it),
+            (CountedFact::Like(it), true) => Change::LikeAdded(it),
+            (CountedFact::Like(it), false) => Change::LikeRemoved(it),
+            (CountedFact::Follow(it), true) => Change::FollowAdded(it),
+            (CountedFact::Follow(it), false) => Change::FollowRemoved(it),
+            (CountedFact::Grant(it), true) => Change::PointsGranted(it),
+            (CountedFact::Grant(it), false) => Change::PointsRevoked(it),
+        }
+    }
+
+    /// Works out what to change. Returns `None` if this version, or a later one, has been counted.
+    pub fn step(&self, before: Option<Marker>, zone: &TimeZone) -> Option<CountChange> {
+        if before.is_some_and(|marker| marker.version >= self.version) {
+            return None;
+        }
+        let (created_at, _) = self.subject.creation();
+        let first_day = before.map_or_else(|| Day::of(created_at, zone), |marker| marker.day);
+        // An imported fact has been in this state since its first day.
+        let change_day =
+            if self.version == 1 { first_day } else { Day::of(self.at, zone).max(first_day) };
+        let delta = i64::from(self.active) - i64::from(before.is_some_and(|marker| marker.active));
+        let postings = match before {
+            None if self.active => vec![(first_day, 1)],
+            // A reversal overtook its award: book both, as if they had come in order.
+            None if change_day > first_day => vec![(first_day, 1), (change_day, -1)],
+            Some(_) if delta != 0 => vec![(change_day, delta)],
+            _ => vec![],
+        };
+        let (mut bookings, mut deposits) = (Vec::new(), Vec::new());
+        for award in self.subject.awards() {
+            for &(booked_on, sign) in &postings {
+                let booking = award.booking(first_day, booked_on, sign);
+                deposits.extend(
+                    award.dependent(first_day).map(|dependent| (dependent, booking.clone())),
+                );
+                bookings.extend(award.is_booked_at_once().then_some(booking));
+            }
+        }
+        let counters = self.subject.counters().into_iter().filter(|_| delta != 0);
+        let (version, active) = (self.version, self.active);
+        Some(CountChange {
+            subject: self.subject.clone(),
+            before,
+            after: Marker { version, active, day: first_day, changed_on: change_day },
+            counts: counters.map(|counter| (counter, delta)).collect(),
+            bookings,
+            deposits,
+            notifications: self.notifications(before, first_day, delta),
+        })
+    }
+}

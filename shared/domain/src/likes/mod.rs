@@ -1,0 +1,43 @@
+//! Likes of posts and comments.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Origin, Target, UserId, comments::TopComment};
+
+/// A like is never removed, only switched off, so its versions never restart.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Like {
+    #[serde(flatten)]
+    pub head: LikeHead,
+    pub active: bool,
+    /// When `active` last changed.
+    pub since: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LikeHead {
+    pub user: UserId,
+    pub target: Target,
+    /// The author of the target.
+    pub recipient: UserId,
+    /// The target, if it is a top-level comment. A like changes that comment's hot rank.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_comment: Option<TopComment>,
+    pub created_at: Timestamp,
+    pub origin: Origin,
+}
+
+impl Like {
+    /// Switches the like on. `head` is used only if the user has never liked the target.
+    pub fn switched_on(current: Option<Self>, head: LikeHead, now: Timestamp) -> Self {
+        match current {
+            Some(like) => like.switched(true, now),
+            None => Self { head, active: true, since: now },
+        }
+    }
+
+    pub fn switched(self, active: bool, now: Timestamp) -> Self {
+        if self.active == active { self } else { Self { active, since: now, ..self } }
+    }
+}

@@ -1,0 +1,102 @@
+//! Users' profiles and visits.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Erasure;
+use crate::{Content, Day, Invalid, PostPosition, UserId, text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    pub id: UserId,
+    #[serde(default, skip_serializing_if = "Content::is_unused")]
+    pub name: Content<String>,
+    /// The latest ban, which may have expired.
+    pub ban: Option<Ban>,
+    pub avatar_url: Option<String>,
+    /// Settlement copies the level here, so that showing an author takes one read.
+    pub level: usize,
+    /// The revision of the balance that `level` is from.
+    pub level_revision: Option<u64>,
+    /// The day of the last recorded visit.
+    pub seen_on: Option<Day>,
+    /// The time of the first request on that day.
+    pub seen_at: Option<Timestamp>,
+    /// Whether the user is staff, going by the day's first request or by a later one as a
+    /// moderator. It is stored because roles are otherwise only in tokens, which settlement does
+    /// not see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_staff: bool,
+    /// When the user came back from an absence, if their inbox has not been rebuilt since.
+    pub rebuilding_since: Option<Timestamp>,
+    /// Older posts may be missing from the inbox, because a backfill or a rebuild met its cap.
+    pub complete_since: Option<PostPosition>,
+    /// The erasure that is in progress, if any.
+    pub erasure: Option<Erasure>,
+    /// When the last one ended.
+    pub erased_at: Option<Timestamp>,
+}
+
+impl Account {
+    pub fn blank(id: UserId) -> Self {
+        Self {
+            id,
+            name: Content::default(),
+            ban: None,
+            avatar_url: None,
+            level: 1,
+            level_revision: None,
+            seen_on: None,
+            seen_at: None,
+            is_staff: false,
+            rebuilding_since: None,
+            complete_since: None,
+            erasure: None,
+            erased_at: None,
+        }
+    }
+
+    pub fn ban_at(&self, now: Timestamp) -> Option<&Ban> {
+        self.ban.as_ref().filter(|ban| ban.until.is_none_or(|until| now < until))
+    }
+
+    /// Whether a ban or an erasure keeps what this user wrote from `viewer`.
+    pub fn is_hidden_from(&self, viewer: Option<&UserId>, now: Timestamp) -> bool {
+        let is_banned = self.ban_at(now).is_some_and(|ban| ban.hide_content);
+        self.is_being_erased() || (is_banned && viewer != Some(&self.id))
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        if let Some(name) = self.name.latest_body() {
+            text::NAME.require("name", name)?;
+        }
+        self.avatar_url.iter().try_for_each(|url| text::check_web_url("avatar_url", url))
+    }
+}
+
+/// Records that a user made a signed-in request on this day.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Visit {
+    pub user: UserId,
+    pub day: Day,
+}
+
+/// The data of the event that says a user is active today.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UserSeen {
+    pub user: UserId,
+    pub seen_at: Timestamp,
+    pub last_seen_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Ban {
+    /// Null for good.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub until: Option<Timestamp>,
+    pub reason: String,
+    /// Whether others see none of the user's posts, comments or name while it lasts.
+    pub hide_content: bool,
+    pub banned_by: UserId,
+}

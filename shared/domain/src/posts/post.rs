@@ -1,0 +1,194 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{MediaVerdict, ThreadSettings};
+use crate::{
+    Attachment, Content, ExternalId, Fingerprint, Invalid, Origin, PostId, PostPosition, SectionId,
+    UserId, check_length, markdown, text,
+};
+
+pub const MAX_ATTACHMENTS: usize = 10;
+pub const MAX_CUSTOM_BYTES: usize = 4_096;
+pub const MAX_CUSTOM_NESTING: usize = 16;
+/// With this limit, two revisions, a transcript and a review fit in DynamoDB's 400 KB.
+const MAX_BODY_BYTES: usize = 190_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Post {
+    #[serde(flatten)]
+    pub head: PostHead,
+    pub content: Content<PostBody>,
+    /// A hash of the creating request. It survives deletion, so a late retry is still recognised.
+    pub request: Fingerprint,
+    pub external_id: Option<ExternalId>,
+    pub url: Option<String>,
+    /// These are stored here because every comment request reads the post anyway.
+    #[serde(default, skip_serializing_if = "ThreadSettings::is_default")]
+    pub thread: ThreadSettings,
+    pub media_verdict: Option<MediaVerdict>,
+    /// Marks a post that an older release emptied in an erasure, leaving its thread open. It has an
+    /// effect only on posts that may have been articles.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_thread: bool,
+}
+
+/// All of a post but its body and review. It holds no user text, so events carry it whole.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PostHead {
+    pub id: PostId,
+    pub author: UserId,
+    pub section: Option<SectionId>,
+    pub created_at: Timestamp,
+    pub origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shares: Option<Original>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<UserId>,
+}
+
+/// The post that another one shares.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Original {
+    pub id: PostId,
+    pub author: UserId,
+}
+
+impl PostHead {
+    pub fn new(
+        id: PostId,
+        author: UserId,
+        section: Option<SectionId>,
+        created_at: Timestamp,
+        origin: Origin,
+    ) -> Self {
+        Self { id, author, section, created_at, origin, shares: None, mentions: Vec::new() }
+    }
+
+    pub fn place(&self) -> PostPosition {
+        PostPosition(self.created_at, self.id)
+    }
+}
+
+impl Post {
+    pub fn new(head: PostHead, content: Content<PostBody>, request: Fingerprint) -> Self {
+        let thread = ThreadSettings::default();
+        Self {
+            head,
+            content,
+            request,
+            external_id: None,
+            url: None,
+            thread,
+            media_verdict: None,
+            keeps_thread: false,
+        }
+    }
+
+    /// Whether everyone may read its comments.
+    pub fn has_thread(&self) -> bool {
+        self.content.is_published() || self.is_emptied_article()
+    }
+
+    /// Whether the post belongs in this user's outbox. An article with no author is in none.
+    pub fn is_in_outbox_of(&self, user: &UserId) -> bool {
+        self.content.is_published() && self.head.author == *user && !user.is_nobody()
+    }
+
+    /// The post that a share of this one refers to. Sharing a bare share shares its original.
+    pub fn as_original(&self) -> Original {
+        let passed_on = self.head.shares.clone();
+        let passed_on =
+            passed_on.filter(|_| self.content.public_body().is_some_and(PostBody::is_empty));
+        passed_on.unwrap_or_else(|| Original { id: self.head.id, author: self.head.author.clone() })
+    }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PostBody {
+    pub title: Option<String>,
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    pub custom: Option<Custom>,
+}
+
+impl PostBody {
+    pub fn is_empty(&self) -> bool {
+        self.attachments.is_empty() && self.text.as_deref().is_none_or(markdown::is_blank)
+    }
+
+    /// Checks what a user submits. A share may be empty.
+    pub fn check(&self, is_share: bool) -> Result<(), Invalid> {
+        self.check_limits()?;
+        if self.is_empty() && !is_share {
+            return Err(Invalid::new("empty_text", "text: a post needs text or an attachment"));
+        }
+        let urls = self.attachments.iter().map(|it| &it.url);
+        let parts = self
+            .title
+            .iter()
+            .chain(&self.text)
+            .chain(urls)
+            .chain(self.custom.iter().map(|it| &it.0));
+        let bytes: usize = parts.map(String::len).sum();
+        if bytes > MAX_BODY_BYTES {
+            let detail = format!(
+                "text, title, attachments, custom: have {bytes} bytes together; the limit is {MAX_BODY_BYTES}"
+            );
+            return Err(Invalid::new("post_too_large", detail));
+        }
+        Ok(())
+    }
+
+    /// Checks an imported post, which may have been empty at its source.
+    pub fn check_limits(&self) -> Result<(), Invalid> {
+        if let Some(title) = &self.title {
+            text::TITLE.check("title", title)?;
+        }
+        if let Some(body) = &self.text {
+            text::POST_TEXT.check("text", body)?;
+            markdown::check("text", body)?;
+        }
+        check_length(
+            "too_many_attachments",
+            "attachments",
+            self.attachments.len(),
+            MAX_ATTACHMENTS,
+        )?;
+        self.attachments.iter().enumerate().try_for_each(|(index, item)| item.check(index))
+    }
+}
+
+/// The host app's own fields, kept as JSON text because DynamoDB refuses some JSON numbers.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Custom(String);
+
+impl Custom {
+    pub fn new(fields: Map<String, Value>) -> Result<Self, Invalid> {
+        let value = Value::Object(fields);
+        let json = value.to_string();
+        let cause = if json.len() > MAX_CUSTOM_BYTES {
+            format!("has {} bytes; the limit is {MAX_CUSTOM_BYTES}", json.len())
+        } else if nesting(&value) > MAX_CUSTOM_NESTING {
+            format!("is nested more than {MAX_CUSTOM_NESTING} deep")
+        } else {
+            return Ok(Self(json));
+        };
+        Err(Invalid::new("custom_too_large", format!("custom: {cause}")))
+    }
+
+    pub fn fields(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.0).unwrap_or_default()
+    }
+}
+
+fn nesting(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(nesting).max().unwrap_or(0),
+        _ => 0,
+    }
+}

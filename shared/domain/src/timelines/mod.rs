@@ -1,0 +1,6 @@
+//! Follow timelines: whose posts are pushed to followers, and what an inbox keeps.
+
+mod delivery;
+mod settings;
+
+pub use self::{delivery::*, settings::*};

@@ -1,0 +1,116 @@
+//! The counts that `tally` keeps beside each post, comment, circle and user.
+
+use serde::Deserialize;
+use teahouse_domain::{CircleId, CommentId, PostId, Target, TopicName, UserId, counting::Counter};
+
+use crate::{
+    Edit, Record,
+    keys::{self, Key, LIST_PK, LIST_SK},
+    record, string,
+};
+
+pub(crate) const AUTHOR: &str = "author";
+pub(crate) const LIKES: &str = "likes";
+pub(crate) const COMMENTS: &str = "comments";
+pub(crate) const SHARES: &str = "shares";
+pub(crate) const REPLIES: &str = "replies";
+pub(crate) const TOMBSTONES: &str = "tombstones";
+pub(crate) const FOLLOWERS: &str = "followers";
+pub(crate) const FOLLOWING: &str = "following";
+/// Counts the changes to a row, so that a repair can tell whether its counts have moved.
+pub(crate) const COUNTED: &str = "counted";
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct PostCounts {
+    pub likes: i64,
+    /// Published comments at any depth.
+    pub comments: i64,
+    pub shares: i64,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct CommentCounts {
+    pub likes: i64,
+    /// Published direct replies.
+    pub replies: i64,
+    /// Direct replies that are shown as tombstones.
+    pub tombstones: i64,
+    /// Whether the list of its replies is sharded.
+    pub spread: bool,
+    /// `embed` writes these.
+    pub topics: Vec<TopicName>,
+}
+
+impl CommentCounts {
+    /// Whether the comment has a published reply, at any depth.
+    pub fn leads_to_replies(&self) -> bool {
+        self.replies + self.tombstones > 0
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct CircleCounts {
+    /// Published comments at any depth.
+    pub comments: i64,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct UserCounts {
+    pub followers: i64,
+    pub following: i64,
+    /// The points of settled days. The rest of the `Balance` is in this row too.
+    pub points: i64,
+}
+
+record!(PostCounts, "post_counts", |id: PostId| keys::post(*id).derived());
+record!(CommentCounts, "comment_counts", |id: CommentId| keys::comment(*id).derived());
+record!(CircleCounts, "circle_counts", |(post, id): (PostId, CircleId)| keys::circle(*post, id));
+record!(UserCounts, "user_counts", |user: UserId| keys::account(user).derived());
+
+/// The row and the attribute that hold one count.
+pub(crate) struct CounterLocation {
+    pub key: Key,
+    kind: &'static str,
+    pub name: &'static str,
+    listing: Option<(String, String)>,
+}
+
+impl CounterLocation {
+    fn new<T: Record>(id: &T::Id, name: &'static str) -> Self {
+        Self { key: T::key(id), kind: T::TYPE, name, listing: None }
+    }
+
+    pub fn of(counter: &Counter) -> Self {
+        match counter {
+            Counter::Likes(Target::Post(id)) => Self::new::<PostCounts>(id, LIKES),
+            Counter::Likes(Target::Comment(id)) => Self::new::<CommentCounts>(id, LIKES),
+            Counter::Comments(id) => Self::new::<PostCounts>(id, COMMENTS),
+            Counter::CircleComments(post, circle) => Self {
+                listing: Some((keys::circles(*post).pk, circle.to_string())),
+                ..Self::new::<CircleCounts>(&(*post, circle.clone()), COMMENTS)
+            },
+            Counter::Shares(id) => Self::new::<PostCounts>(id, SHARES),
+            Counter::Replies(id) => Self::new::<CommentCounts>(id, REPLIES),
+            Counter::Tombstones(id) => Self::new::<CommentCounts>(id, TOMBSTONES),
+            Counter::Followers(user) => Self::new::<UserCounts>(user, FOLLOWERS),
+            Counter::Following(user) => Self::new::<UserCounts>(user, FOLLOWING),
+        }
+    }
+
+    pub fn add(self, delta: impl Into<i128>) -> (Key, Edit) {
+        let edit = Edit::of(self.kind).add(self.name, delta).add(COUNTED, 1);
+        (
+            self.key,
+            match self.listing {
+                Some((list, position)) => {
+                    edit.set(LIST_PK, string(list)).set(LIST_SK, string(position))
+                }
+                None => edit,
+            },
+        )
+    }
+}

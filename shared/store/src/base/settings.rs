@@ -1,0 +1,40 @@
+//! The site's settings. Each kind is one fact, absent until an operator changes its defaults.
+
+use teahouse_domain::{
+    AttachmentSettings,
+    events::Webhooks,
+    moderation::ModerationSettings,
+    operations::{Controls, StackOrigin},
+    points::PushSettings,
+    ranking::HomePins,
+    semantics::{EncoderSettings, Topics},
+    timelines::TimelineSettings,
+};
+
+use crate::{Fact, Read, Record, Result, Store, keys, record};
+
+macro_rules! settings {
+    ($($name:ty: $tag:literal at $key:literal,)*) => {$(
+        record!($name, $tag, |_: ()| keys::settings($key));
+        impl Fact for $name {}
+    )*};
+}
+
+settings! {
+    TimelineSettings: "timeline_settings" at "timeline",
+    AttachmentSettings: "attachment_settings" at "attachments",
+    HomePins: "home_pins" at "pins",
+    Controls: "controls" at "controls",
+    PushSettings: "push_settings" at "push",
+    ModerationSettings: "moderation_settings" at "moderation",
+    Webhooks: "webhooks" at "webhooks",
+    EncoderSettings: "encoder_settings" at "encoder",
+    Topics: "topics" at "topics",
+    StackOrigin: "provenance" at "provenance",
+}
+
+impl Store {
+    pub async fn settings<T: Record<Id = ()> + Default>(&self) -> Result<T> {
+        Ok(self.get(&(), Read::Strong).await?.unwrap_or_default())
+    }
+}

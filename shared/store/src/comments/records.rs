@@ -1,0 +1,36 @@
+//! How comments are stored and listed.
+
+use futures::FutureExt;
+use teahouse_domain::{CommentId, UserId, comments::Comment};
+
+use crate::{
+    Fact, Listing, Order, Position,
+    keys::{self, Partition},
+    record, timed_id,
+};
+
+record!(Comment, "comment", |id: CommentId| keys::comment(*id));
+
+impl Fact for Comment {
+    fn listed(&self) -> Option<(String, Position)> {
+        let head = &self.head;
+        self.content.latest_body()?;
+        Some((keys::comments_by(&head.author).pk, Position::timed(head.created_at, head.id)))
+    }
+
+    fn also_listed(&self) -> Vec<Partition> {
+        let in_review = self
+            .content
+            .review_state()
+            .is_in_queue()
+            .then(|| keys::comments_in_review(keys::review_shard(self.head.id)));
+        let own = keys::own_comments(&self.head.home(), &self.head.author);
+        [own].into_iter().chain(in_review).collect()
+    }
+}
+
+impl Listing<CommentId> {
+    pub fn comments_by(user: &UserId) -> Self {
+        Self::new(keys::comments_by(user), Order::Descending, timed_id)
+    }
+}

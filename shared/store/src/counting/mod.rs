@@ -1,0 +1,7 @@
+//! The writes of `tally`: markers, counts, list entries, points and notifications.
+
+pub(crate) mod dependent_awards;
+mod received;
+mod tally;
+
+pub use self::tally::*;

@@ -1,0 +1,112 @@
+//! Commits the changes of `tally`: markers, counts, list entries and points in one transaction.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use teahouse_domain::counting::{CountChange, CountedFact, CountedFactId};
+
+use super::dependent_awards;
+use crate::{
+    APPLIED_ACTIVE, APPLIED_CHANGE_DAY, APPLIED_DAY, APPLIED_VERSION, AUTHOR, Commit,
+    CounterLocation, Edit, Position, Result, Store,
+    comments::{BusyLists, thread_rankings, tombstones},
+    gather,
+    keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
+    marker_row,
+    notifications::NamedActors,
+    number,
+    points::{BookingTime, days},
+    string,
+};
+
+const MAX_TRANSACTION_ROWS: usize = 100;
+
+/// Changes that fit in one transaction, with their edits of shared rows merged.
+#[derive(Debug, Default)]
+pub struct Transaction {
+    subjects: Vec<CountedFactId>,
+    rows: BTreeMap<Key, Edit>,
+}
+
+impl Transaction {
+    /// Packs the changes of distinct facts into as few transactions as possible.
+    pub fn pack(
+        mut steps: Vec<CountChange>,
+        busy: &BusyLists,
+        named_actors: &NamedActors,
+        booking_time: BookingTime,
+    ) -> Vec<Self> {
+        // Sorting puts changes that share rows in one transaction, so that each row is written
+        // once.
+        steps.sort_by(|a, b| a.counts.cmp(&b.counts));
+        let (mut full, mut open) = (Vec::new(), Self::default());
+        for step in steps {
+            let mut edits = edits_of(&step, busy, booking_time);
+            edits.extend(
+                step.notifications
+                    .iter()
+                    .filter_map(|change| named_actors.edit_of(change, booking_time.now)),
+            );
+            let new_rows =
+                edits.iter().map(|(key, _)| key).filter(|it| !open.rows.contains_key(it));
+            let new_rows = BTreeSet::from_iter(new_rows).len();
+            if open.rows.len() + new_rows > MAX_TRANSACTION_ROWS {
+                full.push(std::mem::take(&mut open));
+            }
+            open.subjects.push(step.subject.id());
+            gather(&mut open.rows, edits);
+        }
+        full.extend((!open.subjects.is_empty()).then_some(open));
+        full
+    }
+
+    pub fn subjects(&self) -> &[CountedFactId] {
+        &self.subjects
+    }
+}
+
+/// The marker's row is also the list entry, so a list cannot disagree with its count.
+fn marker_edit(step: &CountChange, busy: &BusyLists) -> (Key, Edit) {
+    let (key, kind) = marker_row(&step.subject.id());
+    let edit = Edit::of(kind)
+        .if_still(APPLIED_VERSION, step.before.map(|marker| number(marker.version)))
+        .set(APPLIED_VERSION, number(step.after.version))
+        .set(APPLIED_ACTIVE, AttributeValue::Bool(step.after.active))
+        .set(APPLIED_DAY, string(step.after.day))
+        .set(APPLIED_CHANGE_DAY, string(step.after.changed_on));
+    let edit = match &step.subject {
+        CountedFact::Post(post) => match post.section.as_ref().filter(|_| step.after.active) {
+            Some(section) => edit
+                .set(AUTHOR, string(&post.author))
+                .set(SECTION_PK, string(keys::section_posts(section).pk))
+                .set(LIST_PK, string(keys::site_posts().pk))
+                .set(LIST_SK, string(Position::timed(post.created_at, post.id))),
+            None => edit.remove(SECTION_PK).remove(LIST_PK),
+        },
+        CountedFact::Comment(comment) => tombstones::place(edit, comment, step.after.active, busy),
+        CountedFact::Like(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => edit,
+    };
+    (key, edit)
+}
+
+fn edits_of(step: &CountChange, busy: &BusyLists, booking_time: BookingTime) -> Vec<(Key, Edit)> {
+    let counts =
+        step.counts.iter().map(|(counter, delta)| CounterLocation::of(counter).add(*delta));
+    let bookings = step.bookings.iter().flat_map(|booking| days::edits_of(booking, booking_time));
+    let deposits = step
+        .deposits
+        .iter()
+        .map(|(dependent, booking)| dependent_awards::record_deposit(dependent, booking));
+    let reranked = step
+        .reranked_comment()
+        .into_iter()
+        .flat_map(|it| thread_rankings::mark_for_ranking(&it, busy, booking_time.now));
+    let edits = [marker_edit(step, busy)].into_iter().chain(counts).chain(bookings);
+    edits.chain(deposits).chain(reranked).chain(busy.marks(step)).collect()
+}
+
+impl Store {
+    pub async fn commit(&self, transaction: Transaction) -> Result<Commit> {
+        self.apply_together(transaction.rows).await
+    }
+}

@@ -1,0 +1,174 @@
+//! Removes a user's data from each table, a page at a time.
+
+use futures::future::try_join_all;
+use teahouse_domain::{
+    Target, UserId,
+    comments::Comment,
+    likes::Like,
+    notifications::ReadMark,
+    people::{Account, ErasureStage, Tie},
+    points::{Leaderboard, RecentAdjustments},
+    posts::Post,
+};
+
+use crate::{
+    Item, Listing, Order, Position, Read, Record, Result, Stamp, Store, StoreError,
+    keys::{self, Key, PK, Partition, SK},
+    string_at,
+};
+
+/// A post or a comment can be 400 KB.
+const FACTS_PER_PAGE: usize = 25;
+const ROWS_PER_PAGE: usize = 200;
+
+/// One page of one user's erasure. Running it twice is harmless.
+struct ErasurePage<'a> {
+    store: &'a Store,
+    user: &'a UserId,
+    after: Option<Position>,
+    stamp: &'a Stamp,
+}
+
+impl Store {
+    /// Someone who was imported, followed or given points has data, but may have no account.
+    pub async fn has_data_of(&self, user: &UserId) -> Result<bool> {
+        if self.get::<Account>(user, Read::Strong).await?.is_some() {
+            return Ok(true);
+        }
+        let partitions = [
+            keys::posts_by,
+            keys::comments_by,
+            keys::likes_by,
+            keys::ties,
+            keys::followers,
+            keys::points,
+            keys::notices,
+        ];
+        for partition in partitions {
+            let rows = Listing::new(partition(user), Order::Ascending, |_, _| Ok(Some(())));
+            if !self.list_first(&rows, 1).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Erases one page, and returns where to continue, or `None` at the end of `part`.
+    pub async fn erase_page(
+        &self,
+        user: &UserId,
+        part: ErasureStage,
+        after: Option<String>,
+        stamp: &Stamp,
+    ) -> Result<Option<String>> {
+        let sweep = ErasurePage { store: self, user, after: after.map(Position), stamp };
+        Ok(sweep.run(part).await?.map(|position| position.0))
+    }
+}
+
+impl ErasurePage<'_> {
+    /// Counted facts are emptied or switched off, not deleted, so their events correct the counts.
+    async fn run(&self, part: ErasureStage) -> Result<Option<Position>> {
+        let &Self { store, user, stamp, .. } = self;
+        match part {
+            ErasureStage::Posts => {
+                let erase = |id| async move {
+                    match store.amend(&id, stamp, Post::erase).await? {
+                        Some(post) if post.is_article() => Ok(()),
+                        _ => store.remove_sketch(Target::Post(id)).await,
+                    }
+                };
+                self.each(Listing::ever_posted_by(user), erase).await
+            }
+            ErasureStage::Comments => {
+                let delete = |id| async move {
+                    // This comes first, because a deleted comment leaves the list. `embed` removes
+                    // the vector too, but it may no longer be deployed.
+                    if let Some(comment) = store.get::<Comment>(&id, Read::Strong).await? {
+                        store.set_vector(&comment.head, None).await?;
+                        store.remove_sketch(Target::Comment(id)).await?;
+                    }
+                    store.amend(&id, stamp, |it: &mut Comment| it.content.delete()).await
+                };
+                self.each(Listing::comments_by(user), delete).await
+            }
+            ErasureStage::Likes => {
+                let switch_off =
+                    |like: &mut Like| *like = like.clone().switched(false, stamp.changed_at);
+                let unlike = |target| async move {
+                    store.amend(&(user.clone(), target), stamp, switch_off).await
+                };
+                self.each(Listing::likes_by(user), unlike).await
+            }
+            ErasureStage::Ties => self.each(Listing::ties(user), |tie| self.untie(tie)).await,
+            ErasureStage::Followers => {
+                let unfollow = |follower| async move {
+                    store.change_tie(&follower, user, stamp, |tie| tie.following = false).await
+                };
+                self.each(Listing::followers(user), unfollow).await
+            }
+            ErasureStage::Copies => self.delete(keys::copies(user)).await,
+            ErasureStage::Reports => self.delete(keys::reports_by(user)).await,
+            ErasureStage::Visits => self.delete(keys::visits(user)).await,
+            ErasureStage::Readings => self.delete(keys::readings(user)).await,
+            ErasureStage::ReadingMarkers => self.delete(keys::reading_markers(user)).await,
+            ErasureStage::Interests => self.delete(keys::interests(user).partition()).await,
+            ErasureStage::Inbox => self.delete(keys::inbox(user)).await,
+            ErasureStage::Outbox => self.delete(keys::outbox(user)).await,
+            ErasureStage::Notifications => {
+                store.delete_key(ReadMark::key(user)).await?;
+                self.delete(keys::notices(user)).await
+            }
+            ErasureStage::Shares => self.delete(keys::shares(user)).await,
+            ErasureStage::Points => {
+                store.delete_key(RecentAdjustments::key(user)).await?;
+                self.delete(keys::points(user)).await
+            }
+            ErasureStage::Leaderboards => {
+                let leave = |board: Leaderboard| async move {
+                    store.amend(&board.period, stamp, |it: &mut Leaderboard| it.forget(user)).await
+                };
+                self.each(Listing::leaderboards(), leave).await
+            }
+        }
+    }
+
+    /// Ends a tie. Another user's block stays, or erasure would be a way around a block.
+    async fn untie(&self, tie: Tie) -> Result<()> {
+        if tie.blocking {
+            self.store.set_block(self.user, &tie.other, false, self.stamp).await?;
+        }
+        let end = |tie: &mut Tie| (tie.following, tie.muting) = (false, false);
+        self.store.change_tie(self.user, &tie.other, self.stamp, end).await.map(drop)
+    }
+
+    async fn each<T, R, F: Future<Output = Result<R>>>(
+        &self,
+        listing: Listing<T>,
+        erase: impl Fn(T) -> F,
+    ) -> Result<Option<Position>> {
+        let slice = self.store.list(&listing, self.after.as_ref(), FACTS_PER_PAGE).await?;
+        let mut running = Vec::new();
+        for entry in slice.entries {
+            running.push(erase(entry.value));
+        }
+        try_join_all(running).await?;
+        Ok(slice.resume_after)
+    }
+
+    async fn delete(&self, partition: Partition) -> Result<Option<Position>> {
+        let key_of = |_: &Position, row: Item| {
+            let (pk, sk) = string_at(&row, PK)
+                .zip(string_at(&row, SK))
+                .ok_or(StoreError::Malformed("list entry"))?;
+            Ok(Some((pk.to_owned(), sk.to_owned())))
+        };
+        let (table, is_index) = (partition.table, partition.index.is_some());
+        let listing = Listing::new(partition, Order::Ascending, key_of);
+        let listing = if is_index { listing } else { listing.strongly() };
+        let slice = self.store.list(&listing, self.after.as_ref(), ROWS_PER_PAGE).await?;
+        let keys = slice.values().into_iter().map(|(pk, sk)| Key { table, pk, sk });
+        self.store.write_items(table, Vec::new(), keys.collect()).await?;
+        Ok(slice.resume_after)
+    }
+}

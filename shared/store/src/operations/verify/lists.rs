@@ -1,0 +1,131 @@
+//! Checks cards, outboxes, followers and timelines against the facts.
+
+use jiff::Timestamp;
+use teahouse_domain::{
+    PostPosition,
+    comments::Comment,
+    moderation::Item,
+    people::{Account, Tie},
+    posts::{Card, Post},
+    timelines::{BACKFILL_POSTS, Delivery, DeliveryMode, TimelineSettings},
+};
+
+use super::{Evidence, Inconsistency, Verifier, concurrently};
+use crate::{
+    Listing, Position, Read, Result, keys,
+    operations::Row,
+    timelines::{DeliveredPost, FOLLOWER, FollowPair, pull_key},
+};
+
+pub fn unscreened(row: &Row) -> Result<Option<Inconsistency>> {
+    let item = (row.read::<Post>()?.map(|it| Item::Post(it.into())))
+        .or(row.read::<Comment>()?.map(|it| Item::Comment(it.into())))
+        .or(row.read::<Account>()?.map(|it| Item::Name(it.into())));
+    Ok(item
+        .filter(|item| item.review_state().awaits_screening)
+        .map(|item| Inconsistency::Unscreened(item.id())))
+}
+
+impl Verifier<'_> {
+    pub async fn posts(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
+        let posts = Row::all::<Post>(rows)?;
+        let entry_of =
+            |post: &Post| keys::outbox(&post.head.author).key(Position::from(post.head.place()));
+        let sectioned = Vec::from_iter(
+            posts.iter().filter(|it| it.head.section.is_some()).map(|it| it.head.id),
+        );
+        let (entries, cards) = tokio::try_join!(
+            self.store.get_items(posts.iter().map(entry_of).collect(), Read::Strong),
+            self.store.get_many::<Card>(&sectioned, Read::Strong),
+        )?;
+        let mut inconsistencies = Vec::new();
+        for post in &posts {
+            let (id, card) =
+                (post.head.id, cards.get(&post.head.id).and_then(|card| card.post.as_ref()));
+            inconsistencies.extend(
+                (entries.contains_key(&entry_of(post)) != post.is_in_outbox_of(&post.head.author))
+                    .then_some(Inconsistency::Outbox(id)),
+            );
+            inconsistencies.extend(
+                (post.head.section.is_some() && card != Card::of(post).post.as_ref())
+                    .then_some(Inconsistency::Card(id)),
+            );
+        }
+        Ok(inconsistencies.into_iter().map(Evidence::from).collect())
+    }
+
+    /// Checks follower edges from both sides, because either row can exist without the other.
+    pub async fn edges(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
+        let edges = rows
+            .iter()
+            .filter(|row| row.is(FOLLOWER))
+            .filter_map(|row| row.key.sk.parse().ok().zip(row.owner()));
+        let pairs = Vec::from_iter(
+            edges.chain(Row::all::<Tie>(rows)?.into_iter().map(|tie| (tie.user, tie.other))),
+        );
+        let edge_of = |(reader, author): &FollowPair| keys::followers(author).key(reader);
+        let (ties, edges) = tokio::try_join!(
+            self.store.get_many::<Tie>(&pairs, Read::Strong),
+            self.store.get_items(pairs.iter().map(edge_of).collect(), Read::Strong),
+        )?;
+        let wrong = pairs.into_iter().filter(|it| {
+            ties.get(it).is_some_and(|tie| tie.following) != edges.contains_key(&edge_of(it))
+        });
+        Ok(wrong.map(|pair| Inconsistency::FollowerEdge(pair).into()).collect())
+    }
+
+    /// Checks active readers' timelines. An absent reader's is rebuilt when they return.
+    pub async fn timelines(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
+        let follows = Row::all::<Tie>(rows)?.into_iter().filter(|tie| tie.following);
+        let (readers, authors): (Vec<_>, Vec<_>) = follows.map(|tie| (tie.user, tie.other)).unzip();
+        if readers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (settings, accounts, deliveries) = tokio::try_join!(
+            self.store.settings::<TimelineSettings>(),
+            self.store.get_many::<Account>(&readers, Read::Strong),
+            self.store.get_many::<Delivery>(&authors, Read::Strong),
+        )?;
+        let mut judging = Vec::new();
+        for pair in readers.into_iter().zip(authors) {
+            let is_kept = |it: &&Account| {
+                it.rebuilding_since.is_none() && !settings.was_absent(it.seen_at, self.now)
+            };
+            if let Some(reader) = accounts.get(&pair.0).filter(is_kept) {
+                judging.push(self.timeline(reader, deliveries.get(&pair.1), pair));
+            }
+        }
+        concurrently(judging).await
+    }
+
+    async fn timeline(
+        &self,
+        reader: &Account,
+        delivery: Option<&Delivery>,
+        pair: FollowPair,
+    ) -> Result<Vec<Inconsistency>> {
+        let wanted = match delivery {
+            Some(Delivery { mode: DeliveryMode::Listing { .. }, .. }) => Vec::new(),
+            Some(delivery) if delivery.is_listed(self.now) => vec![pull_key(&pair)],
+            _ => {
+                let posts = self.pushed_posts(reader, &pair).await?.into_iter();
+                posts.map(|it| keys::inbox(&reader.id).key(Position::from(it.place))).collect()
+            }
+        };
+        let is_whole = wanted.len() == self.store.get_items(wanted, Read::Strong).await?.len();
+        Ok(Vec::from_iter((!is_whole).then_some(Inconsistency::Timeline(pair))))
+    }
+
+    /// The author's newest posts that should be in the reader's inbox.
+    pub async fn pushed_posts(
+        &self,
+        reader: &Account,
+        (_, author): &FollowPair,
+    ) -> Result<Vec<DeliveredPost>> {
+        let window = PostPosition::start_of_window(self.now);
+        let floor = reader.complete_since.unwrap_or(window).max(window);
+        let outbox =
+            Listing::posts_of(author).between(floor.into(), Position::timed(Timestamp::MAX, ""));
+        self.store.list_first(&outbox, BACKFILL_POSTS).await
+    }
+}

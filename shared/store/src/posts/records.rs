@@ -1,0 +1,51 @@
+//! How posts and sections are stored and listed.
+
+use futures::FutureExt;
+use teahouse_domain::{
+    PostId, SectionId, UserId,
+    posts::{Post, Section},
+    ranking::Scope,
+};
+
+use crate::{
+    Fact, Listing, Order, Position, Record,
+    keys::{self, Partition},
+    record, timed_id, whole,
+};
+
+record!(Section, "section", |id: SectionId| keys::sections().key(id));
+
+record!(Post, "post", |id: PostId| keys::post(*id));
+
+impl Fact for Section {}
+
+impl Fact for Post {
+    fn listed(&self) -> Option<(String, Position)> {
+        Some((keys::posts_by(&self.head.author).pk, self.head.place().into()))
+    }
+
+    fn also_listed(&self) -> Vec<Partition> {
+        Vec::from_iter(self.content.review_state().is_in_queue().then(keys::posts_in_review))
+    }
+}
+
+impl Listing<PostId> {
+    /// A user's posts in any status, including deleted ones.
+    pub fn ever_posted_by(user: &UserId) -> Self {
+        Self::new(keys::posts_by(user), Order::Descending, timed_id)
+    }
+
+    pub fn newest_posts(scope: &Scope) -> Self {
+        let partition = match scope {
+            Scope::Section(section) => keys::section_posts(section),
+            Scope::Site => keys::site_posts(),
+        };
+        Self::new(partition, Order::Descending, timed_id)
+    }
+}
+
+impl Listing<Section> {
+    pub fn sections() -> Self {
+        Self::new(keys::sections(), Order::Ascending, whole).strongly()
+    }
+}
