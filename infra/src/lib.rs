@@ -118,11 +118,11 @@ async fn run(command: Command) -> Result<()> {
 async fn serve(options: Options) -> Result<()> {
     let mut stack = Stack::listen(TEMPLATE, options.clone()).await?;
     if let Some(watch) = &options.watch {
-        let (host, port) = (watch.host_str().unwrap_or_default(), watch.port_or_known_default());
         println!("Waiting for the functions. In another terminal, run:\n");
         println!(
-            "  cargo lambda watch -A {host} -P {} --env-file '{}'\n",
-            port.unwrap_or_default(),
+            "  cargo lambda watch -A {} -P {} --env-file '{}'\n",
+            watch.host_str().unwrap_or_default(),
+            watch.port_or_known_default().unwrap_or_default(),
             stack.watch_environment().display(),
         );
     }

@@ -16,11 +16,14 @@ test("a slider previews an order, applying it gives readers that order, and it c
   const page = await site.signIn(t, keeper, "weights");
   await page.getByRole("list", { name: "After" }).waitFor();
   assert.deepEqual(await listed(page, "After"), before);
+  const lastPreview = page.waitForResponse(
+    (response) => response.url().includes("/preview") && response.request().postDataJSON().decay_base === 0.98,
+  );
   await page.getByRole("slider", { name: "Like weight" }).fill("2.9");
   await page.getByRole("spinbutton", { name: "Left after an hour" }).fill("0.98");
   await sees(page, "It halves in 34.31 hours.");
   await sees(page, "▲");
-  await page.waitForTimeout(500);
+  await lastPreview;
   await settled(page);
   const after = await listed(page, "After");
   assert.notDeepEqual(after, before);

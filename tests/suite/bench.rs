@@ -72,19 +72,16 @@ async fn the_spike_benchmark_checks_its_counts_and_fails_over_a_budget() {
     let output = command.output().await.unwrap();
     let [report, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     assert!(report.contains("Every count is exact"), "{report}{errors}");
-    // So few comments in each circle are no rush, and stay in one shard.
-    assert!(
-        !output.status.success() && errors.contains("in a circle, on the hottest key"),
-        "{errors}"
+    // So small a spike is over two budgets, and the benchmark must say so. The circles are too
+    // quiet to be sharded, and the one batch of likes also creates each author's notification.
+    let (_, over) = errors.trim().split_once("over budget: ").expect(&errors);
+    assert!(!output.status.success());
+    assert_eq!(
+        over,
+        "A comment in a circle, on the hottest key; A like on one of 20 comments, write units",
+        "{report}"
     );
-    // The one batch of likes on 20 comments also has to make each author's notification.
-    // One unit of each like is its rate limit's.
-    let errors = errors.replace("A like on one of 20 comments, write units", "");
-    assert!(
-        !errors.contains("units")
-            && figure(&report, "A like on one of 20 comments, write", 1) < 6.3 + 1.0,
-        "{errors}"
-    );
+    assert!(figure(&report, "A like on one of 20 comments, write", 1) < 7.3, "{report}");
 }
 
 #[tokio::test]
@@ -129,7 +126,12 @@ async fn nothing_acknowledged_is_lost_or_counted_twice_under_every_fault_and_kil
 #[tokio::test]
 async fn the_load_benchmark_times_each_kind_of_operation() {
     let report = passing(&["bench", "load", "--operations", "200"]).await;
-    assert!(figure(&report, "Post, 95th", 1) >= figure(&report, "Post, median", 1), "{report}");
+    for kind in
+        ["Post", "Comment or reply", "Like or unlike", "Follow or unfollow", "Read a thread"]
+    {
+        assert!(figure(&report, &format!("{kind}, median"), 1) > 0.0, "{report}");
+        assert!(figure(&report, &format!("{kind}, 95th"), 1) > 0.0, "{report}");
+    }
 }
 
 #[tokio::test]

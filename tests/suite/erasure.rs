@@ -113,7 +113,7 @@ async fn assert_hidden(site: &Site, life: &Life) {
 
 #[tokio::test]
 async fn an_account_is_hidden_at_once_and_then_found_in_no_table() {
-    for faults in [None].into_iter().chain(seeds().take(1).map(Some)) {
+    for faults in [None].into_iter().chain(seeds().step_by(3).map(Some)) {
         let site = Site::with(|options| options.faults = faults).await;
         let (life, leaver) = (live(&site).await, site.user("leaver"));
         let traces = async || {

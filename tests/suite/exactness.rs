@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use crate::support::{Site, ids};
+use crate::support::{Site, ids, seeds};
 
 const USERS: [&str; 4] = ["a", "b", "c", "d"];
 
@@ -105,7 +105,7 @@ async fn play(seed: u64) {
 
 #[tokio::test]
 async fn counts_lists_and_points_survive_repeats_delays_and_reordering() {
-    for seed in 1..=3 {
+    for seed in seeds() {
         play(seed).await;
     }
 }

@@ -6,6 +6,7 @@ mod bad_input;
 mod bench;
 mod blocks;
 mod budgets;
+mod cache;
 mod comments;
 mod console;
 mod dead_letters;
@@ -17,6 +18,7 @@ mod idempotency;
 mod identity;
 mod images;
 mod item_sizes;
+mod layers;
 mod moderation;
 mod moving;
 mod notifications;
@@ -46,6 +48,7 @@ mod typed_text;
 mod unknown_fields;
 mod verify;
 mod webhooks;
+mod wiring;
 
 /// As in the real command, where the system's allocator took a quarter of the time.
 #[global_allocator]

@@ -1,27 +1,21 @@
-//! Seeded properties of the pure rules.
+//! Seeded properties of list order and word matching. Those of the domain are beside its code.
 
 use std::collections::BTreeSet;
 
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use jiff::{SignedDuration, Timestamp};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 use teahouse_domain::{
-    Act, Content, Day, PostId, Status, Verdict, markdown, timelines::TimelineSettings,
+    Fingerprint,
+    moderation::{ListAction, WordList},
 };
+use teahouse_moderation::WordLists;
 use teahouse_store::{Entry, Merge, Order, Position, Slice};
 
-pub fn hour(hours: i64) -> Timestamp {
+fn hour(hours: i64) -> Timestamp {
     Timestamp::constant(1_900_000_000, 0) + SignedDuration::from_hours(hours)
 }
 
-pub fn day(days: i64) -> Day {
-    Day::of(hour(24 * days), &TimeZone::UTC)
-}
-
-pub fn post_id(number: usize) -> PostId {
-    PostId::for_external(&number.to_string().parse().unwrap())
-}
-
-pub fn seeded() -> ProptestConfig {
+fn seeded() -> ProptestConfig {
     ProptestConfig {
         cases: 128,
         rng_seed: RngSeed::Fixed(1),
@@ -64,44 +58,6 @@ proptest! {
     }
 
     #[test]
-    fn a_reader_who_was_ever_skipped_counts_as_absent(
-        changes in vec((1..100_i64, 1..8_u32), 1..12),
-        seen in 0..300_i64,
-    ) {
-        let (mut settings, mut now, mut skipped) = (TimelineSettings::default(), 0, false);
-        for (hours, inactive_days) in changes {
-            now += hours;
-            skipped |= !settings.delivers_to(Some(hour(seen)), hour(now));
-            settings.set_inactive_days(inactive_days, hour(now)).unwrap();
-            prop_assert!(!skipped || settings.was_absent(Some(hour(seen)), hour(now)));
-        }
-        prop_assert!(!settings.was_absent(Some(hour(now + 1)), hour(now + 24)));
-    }
-
-    #[test]
-    fn readers_only_ever_see_an_approved_revision(steps in vec((0..3_u8, 1..6_u32), 0..20)) {
-        let (mut content, mut latest, mut approved) = (Content::new(Status::Pending, 1), Some(1), None);
-        for (step, revision) in steps {
-            match step {
-                0 => {
-                    latest = latest.map(|body| body + 1);
-                    content.edit(latest.unwrap_or(0));
-                }
-                1 => {
-                    content.apply(&Act::Screen { revision, verdict: Verdict::Allow, causes: vec![] }, hour(0));
-                    approved = latest.filter(|body| *body == revision).or(approved);
-                }
-                _ if revision == 1 => {
-                    content.delete();
-                    (latest, approved) = (None, None);
-                }
-                _ => {}
-            }
-            prop_assert_eq!((content.latest_body(), content.public_body()), (latest.as_ref(), approved.as_ref()));
-        }
-    }
-
-    #[test]
     fn positions_sort_as_their_times_do(a in 0..250_000_000_000_000_000_i64, shift in 0..60_u32) {
         let times = [a, a >> shift].map(|micros| Timestamp::from_microsecond(micros).unwrap());
         let [first, second] = times.map(|time| Position::timed(time, "id"));
@@ -110,13 +66,14 @@ proptest! {
     }
 
     #[test]
-    fn no_markdown_renders_a_script(parts in vec(prop::sample::select(&[
-        "<script>", "</script>", "[a](", "![a](", "javascript:x", ")", "<", ">", "\n\n", "`", "\"", " onload=x ", "**", "<svg",
-    ][..]), 0..14)) {
-        let html = markdown::render(&parts.concat(), &Default::default());
-        for dangerous in ["<script", "<svg", "=\"javascript:", "\" onload"] {
-            let in_tag = html.split('<').skip(1).any(|rest| format!("<{}", rest.split('>').next().unwrap()).contains(dangerous));
-            prop_assert!(!in_tag, "{html}");
-        }
+    fn no_mix_of_disguises_hides_a_word(
+        letters in vec((0..4_usize, select(&["", "", "\u{200B}", ".", "*", "🍵", "\u{301}", "_"][..])), 6),
+        around in select(&[("", ""), ("a ", " b"), ("去", "玩"), ("(", ")")][..]),
+    ) {
+        let forms = ["casino", "CASINO", "ｃａｓｉｎｏ", "саѕіոο"];
+        let list = WordList { action: ListAction::Block, category: None, homophones: true, count: 1, content: Fingerprint::of(&[]) };
+        let lists = WordLists::new(vec![("l".parse().unwrap(), list, vec!["casino".into()])]).unwrap();
+        let disguised: String = letters.iter().enumerate().map(|(nth, (form, gap))| format!("{}{gap}", forms[*form].chars().nth(nth).unwrap())).collect();
+        prop_assert_eq!(lists.find(&format!("{}{disguised}{}", around.0, around.1)).len(), 1, "{}", disguised);
     }
 }

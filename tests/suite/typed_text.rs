@@ -1,8 +1,6 @@
 //! What people really type, and what readers then see.
 
-use proptest::prelude::*;
 use serde_json::json;
-use teahouse_domain::markdown;
 
 use crate::support::Site;
 
@@ -74,21 +72,5 @@ async fn what_nobody_can_see_is_empty() {
         .refused(422, "empty_text");
     for text in ["👩\u{200D}🌾", "⠞⠑⠁", "&amp;"] {
         assert_eq!(user.post(&comments, json!({ "text": text })).await.ok()["text"], text);
-    }
-}
-
-proptest! {
-    #![proptest_config(crate::properties::seeded())]
-
-    /// The parser marks where a link ends, and a reader must never meet that mark.
-    #[test]
-    fn text_around_links_is_shown_as_typed(parts in prop::collection::vec(
-        prop::sample::select(vec!["https://tea.example/a", "，", "。", "（", "茶", "3~5", " b", "`", "](", "[", "<", "\n\n    "]), 1..12)) {
-        let typed = parts.concat();
-        let html = markdown::render(&typed, &Default::default());
-        prop_assert!(!html.contains('\u{FDD0}') && !html.contains("%EF%B7%90") && !html.contains("<sub>"), "{}", html);
-        if !typed.contains(['`', '[', '<', '\n']) {
-            prop_assert_eq!(markdown::shown(&typed), typed.trim());
-        }
     }
 }

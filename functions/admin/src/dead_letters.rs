@@ -43,7 +43,7 @@ pub async fn count_dead_letters(api: Api, caller: Caller) -> Result<Json<DeadLet
         });
     }
     let counts = futures::try_join!(try_join_all(counts), streams.waiting());
-    let (mut queues, waiting) = counts.map_err(Problem::from_service)?;
+    let (mut queues, waiting) = counts?;
     queues.push(Backlog { name: streams.name().to_owned(), waiting, backlog: 0 });
     Ok(Json(DeadLetters { queues }))
 }
@@ -81,6 +81,6 @@ pub async fn redrive(
     let queues = api.host.work_queues().map_err(Problem::internal)?;
     let queue = queues.iter().find(|known| known.dead_letters.name() == queue);
     let unknown = || Invalid::field("queue: is not one of the dead-letter queues");
-    let moved = queue.ok_or_else(unknown)?.redrive(limit).await.map_err(Problem::from_service)?;
+    let moved = queue.ok_or_else(unknown)?.redrive(limit).await?;
     Ok(Json(Redriven { moved }))
 }

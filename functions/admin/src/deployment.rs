@@ -26,7 +26,7 @@ pub struct Deployment {
 pub async fn get_deployment(api: Api, caller: Caller) -> Result<Json<Deployment>> {
     caller.require(Role::Operator)?;
     let call = aws_sdk_lambda::Client::new(&api.host.sdk).get_account_settings().send().boxed();
-    let account = call.await.map_err(|error| Problem::from_service(error.into()))?;
+    let account = call.await.map_err(|error| Problem::from(anyhow::Error::from(error)))?;
     let quota = account.account_limit.and_then(|limit| limit.unreserved_concurrent_executions);
     let queues = api.host.work_queues().map_err(Problem::internal)?;
     Ok(Json(Deployment {

@@ -12,13 +12,12 @@ pub async fn replay(host: &Host, queue: &DeadLetterQueue, limit: usize) -> Resul
     if limit == 0 {
         return Ok(0);
     }
-    let messages = queue.receive(limit).await.map_err(Problem::from_service)?;
-    let mut replays = Vec::new();
-    for message in &messages {
-        replays.push(replay_one(host, message.body().unwrap_or_default()));
-    }
+    let messages = queue.receive(limit).await?;
+    let replays =
+        messages.iter().map(|message| replay_one(host, message.body().unwrap_or_default()));
     let outcomes = join_all(replays).await;
-    let (mut done, mut failure) = (Vec::new(), None);
+    let mut done = Vec::new();
+    let mut failure = None;
     for (message, outcome) in messages.into_iter().zip(outcomes) {
         match outcome {
             Ok(()) => done.push(message),
@@ -27,7 +26,7 @@ pub async fn replay(host: &Host, queue: &DeadLetterQueue, limit: usize) -> Resul
     }
     let count = done.len();
     if count > 0 {
-        queue.delete(done).await.map_err(Problem::from_service)?;
+        queue.delete(done).await?;
     } else if let Some(error) = failure {
         return Err(Problem::conflict("replay_failed", format!("queue: {error}")));
     }

@@ -93,7 +93,8 @@ pub async fn put_webhook(
         Webhook { url, format: format.unwrap_or_default(), events, secret, old_secret: None };
     let mut key = [0; 32];
     aws_lc_rs::rand::fill(&mut key).map_err(Problem::internal)?;
-    let (fresh, allowed) = (secret_from(&key), api.host.webhook_targets());
+    let fresh = secret_from(&key);
+    let allowed = api.host.webhook_targets();
     let put = |webhooks: &mut Webhooks| {
         Ok(webhooks.put(&name, hook.clone(), &fresh, allowed, caller.stamp.changed_at)?)
     };
@@ -142,6 +143,6 @@ pub async fn test_webhook(
         data: json!({ "webhook": webhook }),
     };
     let queue = api.host.queue("WEBHOOK_QUEUE_URL").map_err(Problem::internal)?;
-    queue.send(&[Dispatch { webhook, announcement }]).await.map_err(Problem::from_service)?;
+    queue.send(&[Dispatch { webhook, announcement }]).await?;
     Ok(StatusCode::ACCEPTED)
 }

@@ -47,7 +47,8 @@ pub async fn cache_anonymous(
     if viewer.user().is_some() {
         return Ok(next.run(request).await);
     }
-    let (url, now) = (request.uri().to_string(), api.clock.now());
+    let url = request.uri().to_string();
+    let now = api.clock.now();
     let known_tags = request.headers().get(header::IF_NONE_MATCH).cloned();
     if let Some(answer) = answers.0.get(&url, now)
         && answer.level == api.controls().await?.degrade

@@ -29,7 +29,8 @@ pub async fn list_circles(
     query: PageQuery,
 ) -> Result<Json<Page<Circle>>> {
     let (stored, _) = reader.load_thread(post, &CommentList::Thread(post)).await?;
-    let (api, listing) = (&reader.api, Listing::circles(post));
+    let api = &reader.api;
+    let listing = Listing::circles(post);
     let page = api.page(&listing, &query, |ids| async move {
         let ids: Vec<_> = ids.into_iter().map(|id| (post, id)).collect();
         let counts = api.store.get_many::<CircleCounts>(&ids, Read::Eventual).await?;

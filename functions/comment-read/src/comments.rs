@@ -77,7 +77,8 @@ pub async fn list_my_comments(
     caller: Caller,
     query: PageQuery,
 ) -> Result<Json<Page<CommentView>>> {
-    let (viewer, listing) = (caller.as_viewer(), Listing::comments_by(&caller.user));
+    let viewer = caller.as_viewer();
+    let listing = Listing::comments_by(&caller.user);
     let page = api.page(&listing, &query, |ids| api.views(&viewer).scattered_comments(ids));
     Ok(Json(api.beside_controls(page).await?.1))
 }

@@ -87,7 +87,8 @@ impl Reader {
         let store = &self.api.store;
         let hot = OptionFuture::from(hot.map(|hot| self.hot(list, hot.version)));
         let (hot, latest) = tokio::join!(hot, store.latest_vectors(post));
-        let (hot, mut latest) = (hot.transpose()?.flatten(), latest?);
+        let hot = hot.transpose()?.flatten();
+        let mut latest = latest?;
         if let CommentList::Circle(_, circle) = list {
             latest.retain(|it| it.circle.as_ref() == Some(circle));
         }

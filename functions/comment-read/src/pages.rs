@@ -117,8 +117,12 @@ impl Reader {
             }
             let mut replies = self.first_replies(&views, inline).await?;
             pager.take(slice, |id| {
-                let (pinned, replies) = (place.pinned.contains(&id), replies.remove(&id));
-                Some(ListedComment { comment: views.remove(&id)?, pinned, replies })
+                let replies = replies.remove(&id);
+                Some(ListedComment {
+                    comment: views.remove(&id)?,
+                    pinned: place.pinned.contains(&id),
+                    replies,
+                })
             })?;
         }
         pager.finish()
@@ -136,12 +140,14 @@ impl Reader {
         let rest = (from.passed + wanted >= scored.max(from.chosen.len()))
             .then(|| self.in_time_order(comments, from.after.as_ref(), wanted + overread));
         let (hot, rest) = tokio::join!(OptionFuture::from(hot), OptionFuture::from(rest));
-        let (hot, rest) = (hot.transpose()?.flatten(), rest.transpose()?);
+        let hot = hot.transpose()?.flatten();
+        let rest = rest.transpose()?;
 
         let from = CommentCursor { hot: hot.as_ref().map(|hot| hot.pointer()), ..from.clone() }
             .if_continuing(from)?;
         let scored = hot.iter().flat_map(|hot| hot.ranked.scored());
-        let (leading, mut shown) = (from.pinned.iter().chain(&from.chosen), HashSet::new());
+        let leading = from.pinned.iter().chain(&from.chosen);
+        let mut shown = HashSet::new();
         let ahead = Vec::from_iter(leading.copied().chain(scored).filter(|id| shown.insert(*id)));
         let mut entries: Vec<_> = (ahead.iter().zip(1..).skip(from.passed).take(wanted + 1))
             .map(|(&value, passed)| Entry {
@@ -201,7 +207,8 @@ impl Reader {
         }
         let slices = try_join_all(queries).await?;
         let ids: Vec<_> = slices.iter().flat_map(|(_, slice)| slice.values()).collect();
-        let (mut views, mut pages) = (self.comments(&ids).await?, HashMap::new());
+        let mut views = self.comments(&ids).await?;
+        let mut pages = HashMap::new();
         for (parent, slice) in slices {
             let name = CommentListing::replies(parent).name();
             let mut pager = Pager::first(&self.api, name, count, MAX_INLINE_BYTES);

@@ -70,7 +70,8 @@ impl FromRequestParts<Api> for Reader {
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self> {
         let Ok(viewer) = Viewer::from_request_parts(parts, api).await;
         let caches = Extension::<Arc<Caches>>::from_request_parts(parts, api).await;
-        let (Extension(caches), now) = (caches.map_err(Problem::internal)?, api.clock.now());
+        let Extension(caches) = caches.map_err(Problem::internal)?;
+        let now = api.clock.now();
         // An anonymous answer is cached whole, so its parts must be fresh or their ages would add
         // up.
         let is_shared = viewer.user().is_some()
@@ -83,6 +84,10 @@ impl FromRequestParts<Api> for Reader {
 impl Reader {
     pub fn views(&self) -> Views<'_> {
         self.api.views(&self.viewer)
+    }
+
+    fn cached(&self) -> CacheAccess<'_> {
+        CacheAccess { cache: &self.caches.comments, text: self.text, counts: self.text }
     }
 
     /// How old order and counts may be.
@@ -119,8 +124,7 @@ impl Reader {
         post: &Post,
         reads: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let cached =
-            CacheAccess { cache: &self.caches.comments, text: self.text, counts: self.text };
+        let cached = self.cached();
         let posts = [post];
         let (hidden, read) =
             tokio::try_join!(self.views().hidden_posts(&posts, Some(cached)), reads)?;
@@ -130,8 +134,8 @@ impl Reader {
     /// Checks that the viewer may read a comment's replies, and reads the degrade level. Returns
     /// the comment's post, and whether its replies are sharded.
     pub async fn parent(&mut self, id: CommentId) -> Result<(PostId, bool)> {
-        let (cache, views) = (&self.caches.comments, self.views());
-        let parent = views.parent(id, CacheAccess { cache, text: self.text, counts: self.text });
+        let views = self.views();
+        let parent = views.parent(id, self.cached());
         let (controls, parent) = self.api.beside_controls(parent).await?;
         self.level = controls.degrade;
         Ok(parent)
@@ -176,8 +180,7 @@ impl Reader {
     }
 
     pub async fn comments(&self, ids: &[CommentId]) -> Result<HashMap<CommentId, CommentView>> {
-        let cached =
-            CacheAccess { cache: &self.caches.comments, text: self.text, counts: self.order() };
+        let cached = CacheAccess { counts: self.order(), ..self.cached() };
         self.views().thread_comments(ids, Some(cached)).await
     }
 }

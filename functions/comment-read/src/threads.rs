@@ -77,22 +77,23 @@ async fn top_level(
     (Query(ListQuery { sort, circle }), query, Query(inline)): Queries,
 ) -> Result<(Arc<Post>, CommentPage)> {
     let order = if sort == Sort::Old { Order::Ascending } else { Order::Descending };
-    let (listing, api) =
-        (CommentListing { list: CommentList::top_level(id, circle), order }, reader.api.clone());
+    let listing = CommentListing { list: CommentList::top_level(id, circle), order };
+    let api = reader.api.clone();
     let paging = Paging::new(&api, format!("{}/{sort:?}", listing.name()), &query, inline)?;
     let user =
         reader.viewer.user().filter(|_| sort == Sort::ForYou && paging.is_at_start()).cloned();
     let interests = OptionFuture::from(user.as_ref().map(|user| ReaderInterests::of(&api, user)));
     let (load_thread, interests) = tokio::join!(reader.load_thread(id, &listing.list), interests);
-    let ((post, state), interests) = (load_thread?, interests.transpose()?.flatten());
+    let (post, state) = load_thread?;
+    let interests = interests.transpose()?.flatten();
     let is_ranked = matches!(sort, Sort::Hot | Sort::ForYou) && reader.level < Degrade::NO_RANKING;
     let hot = state.hot.filter(|_| is_ranked);
     let chosen = match interests.filter(|_| is_ranked) {
         Some(interests) => reader.chosen_for(interests, id, &listing.list, hot).await?,
         None => Vec::new(),
     };
-    let (comments, thread) =
-        (Comments { listing, spread: Some(state.spread) }, post.thread.clone());
+    let comments = Comments { listing, spread: Some(state.spread) };
+    let thread = post.thread.clone();
     let page =
         reader.page(&comments, CommentCursor::start(thread.pinned.clone(), chosen, hot), paging);
     let page = reader.unless_hidden(&post, page).await?;

@@ -55,7 +55,8 @@ pub async fn get_viewer_state(
 
     let targets: Vec<_> =
         ids.iter().copied().map(Target::Comment).chain([Target::Post(post)]).collect();
-    let (views, own) = (reader.views(), listing.own(&caller.user));
+    let views = reader.views();
+    let own = listing.own(&caller.user);
     let (mut liked, hidden, own) = tokio::try_join!(
         reader.unless_hidden(&stored, views.liked(targets.clone())),
         views.hidden_among(&ids),

@@ -31,7 +31,8 @@ pub async fn edit_comment(
     Id(id): Id<CommentId>,
     Body(CommentEdit { text }): Body<CommentEdit>,
 ) -> Result<Json<CommentView>> {
-    let (body, viewer) = (CommentBody { text }, caller.as_viewer());
+    let body = CommentBody { text };
+    let viewer = caller.as_viewer();
     body.check()?;
     let slot = async { Ok(api.store.load::<Comment>(&id).await?) };
     let (_, slot) = api.beside_controls(slot).await?;

@@ -61,10 +61,13 @@ async fn accept(
     post_id: PostId,
     Creation { body: new, attempt }: Creation<NewComment>,
 ) -> Result<CommentView> {
-    let (body, user, viewer) = (CommentBody { text: new.text }, &caller.user, caller.as_viewer());
+    let body = CommentBody { text: new.text };
+    let user = &caller.user;
+    let viewer = caller.as_viewer();
     body.check()?;
     let mentions = check_mentions(new.mentions)?;
-    let (id, views) = (CommentId::for_request(user, &attempt.key), api.views(&viewer));
+    let id = CommentId::for_request(user, &attempt.key);
+    let views = api.views(&viewer);
     let buckets = [BucketId::of(user, LimitedAction::Comment), BucketId::slow_mode(user, post_id)];
     let wanted = BatchRequest::default().and::<Comment>(&id).and::<Account>(user);
     let wanted = buckets.iter().fold(wanted, BatchRequest::and_bucket);
@@ -82,28 +85,29 @@ async fn accept(
         return Ok(views.comment_context(&[&first.head]).await?.view(first));
     }
 
-    let (post, parent) = (post?, parent.transpose()?);
+    let post = post?;
+    let parent = parent.transpose()?;
     check_unlocked(&post, caller)?;
     let account = found.take::<Account>(user)?;
     caller.check_unbanned(account.as_ref())?;
     caller.privileges(&controls, account.as_ref()).check_comment(&body.text, None)?;
-    let (author, created_at) = (user.clone(), caller.stamp.changed_at);
-    let authorship = NewCommentFields { id, author, mentions, created_at, origin: Origin::Live };
+    let authorship = NewCommentFields {
+        id,
+        author: user.clone(),
+        mentions,
+        created_at: caller.stamp.changed_at,
+        origin: Origin::Live,
+    };
     let head = place(&post, parent.as_deref(), new.circle, authorship)?;
     let [own_bucket, slow_bucket] = buckets;
     let slow_mode = post.thread.slow_mode().filter(|_| !caller.roles.is_staff());
+    let limit = RateLimitCharge::on(LimitedAction::Comment, caller, &controls, account.as_ref());
+    let slow_mode = slow_mode.map(|rate| RateLimitCharge::slow_mode(slow_bucket.clone(), rate));
     let charges = [
-        (
-            RateLimitCharge::on(LimitedAction::Comment, caller, &controls, account.as_ref()),
-            found.bucket(&own_bucket)?,
-        ),
-        (
-            slow_mode.map(|rate| RateLimitCharge::slow_mode(slow_bucket.clone(), rate)),
-            found.bucket(&slow_bucket)?,
-        ),
+        limit.zip(Some(found.bucket(&own_bucket)?)),
+        slow_mode.zip(Some(found.bucket(&slow_bucket)?)),
     ];
-    let charges =
-        charges.into_iter().filter_map(|(charge, bucket)| Some((charge?, bucket))).collect();
+    let charges = charges.into_iter().flatten().collect();
     let addressed = [post.head.author.clone(), head.recipient.clone()];
     let (ties, context, (), ()) = tokio::try_join!(
         views.ties(&addressed),
@@ -152,7 +156,8 @@ async fn pay_all(
     charges: Vec<(RateLimitCharge, TokenBucket)>,
     comment: CommentId,
 ) -> Result<()> {
-    let (purchase, mut payments) = (comment.to_string(), Vec::new());
+    let purchase = comment.to_string();
+    let mut payments = Vec::new();
     for (charge, bucket) in &charges {
         charge.check(api, bucket, &purchase)?;
         payments.push(charge.pay(api, bucket.clone(), &purchase));

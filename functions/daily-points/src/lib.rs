@@ -23,7 +23,6 @@ use teahouse_domain::{TraceId, events::Change};
 use teahouse_runtime::{
     Bus, Clock, Host, JobQueue, Metrics, Worker,
     batch::{Handles, Job, each_message},
-    logs::new_trace_id,
 };
 use teahouse_store::{Stamp, Store};
 
@@ -66,8 +65,7 @@ impl Worker for DailyPoints {
 }
 
 impl Handles<Message> for DailyPoints {
-    async fn run(&self, message: &Message) -> Result<()> {
-        let trace_id = &message.trace_id().cloned().unwrap_or_else(new_trace_id);
+    async fn run(&self, message: &Message, trace_id: &TraceId) -> Result<()> {
         match message {
             Message::Tick { scheduled_time } => self.tick(*scheduled_time, trace_id).await,
             Message::Shard(job) => self.walk(job).await,

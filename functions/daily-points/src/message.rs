@@ -41,14 +41,4 @@ impl Job for Message {
             Self::Event(event) => event.name(),
         }
     }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Tick { .. } | Self::Probe { .. } => None,
-            Self::Shard(ShardJob { trace_id, .. }) | Self::Check(Check { trace_id, .. }) => {
-                Some(trace_id)
-            }
-            Self::Event(event) => event.trace_id(),
-        }
-    }
 }

@@ -100,7 +100,8 @@ impl Plan<'_> {
 
     /// Starts the next settlement or late run, if there is anything to settle. Returns its state.
     async fn settle(&self) -> Result<Option<RunState>> {
-        let (store, through) = (&self.worker.store, self.through);
+        let store = &self.worker.store;
+        let through = self.through;
         let settled = self.latest(RunKind::Settlement).await?;
         if let Some(run) = settled.as_ref().filter(|run| !run.is_finished()) {
             return Ok(Some(run.state));
@@ -143,7 +144,8 @@ impl Plan<'_> {
     }
 
     async fn push_if_due(&self, day: Day) -> Result<RunState> {
-        let (store, settlement) = (&self.worker.store, RunId { kind: RunKind::Settlement, day });
+        let store = &self.worker.store;
+        let settlement = RunId { kind: RunKind::Settlement, day };
         let (settings, settlement) = tokio::try_join!(
             store.settings::<PushSettings>(),
             store.get::<Run>(&settlement, Read::Strong)

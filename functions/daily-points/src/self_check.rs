@@ -23,7 +23,8 @@ fn grant_at(time: Timestamp) -> GrantId {
 
 impl DailyPoints {
     pub(crate) async fn probe(&self, time: Timestamp, trace_id: &TraceId) -> Result<()> {
-        let (id, stamp) = (grant_at(time), self.stamp(trace_id));
+        let id = grant_at(time);
+        let stamp = self.stamp(trace_id);
         let grant = Grant {
             head: GrantHead {
                 id,
@@ -45,8 +46,8 @@ impl DailyPoints {
     }
 
     pub(crate) async fn check(&self, &Check { probed_at, .. }: &Check) -> Result<()> {
-        let (day, subjects) =
-            (Day::of(probed_at, &self.zone), [CountedFactId::Grant(grant_at(probed_at))]);
+        let day = Day::of(probed_at, &self.zone);
+        let subjects = [CountedFactId::Grant(grant_at(probed_at))];
         let overdue = Day::of(shifted(probed_at, -TIME_TO_SETTLE), &self.zone).previous();
         let listing = Listing::points_days(&UserId::probe(), day.plus(-DAYS_CHECKED), overdue);
         let (counted, rows) =
@@ -57,10 +58,8 @@ impl DailyPoints {
             failures.push(format!("the probe's action of {probed_at} has not been counted"));
         }
         for row in rows {
-            let (earned, settled) = (
-                row.counts.values().sum::<i64>(),
-                row.statement.as_ref().map_or(0, Statement::points),
-            );
+            let earned = row.counts.values().sum::<i64>();
+            let settled = row.statement.as_ref().map_or(0, Statement::points);
             if settled != earned {
                 failures.push(format!(
                     "the probe earned {earned} points on {}, and {settled} are settled",

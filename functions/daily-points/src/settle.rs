@@ -110,7 +110,8 @@ impl DailyPoints {
         earners: &[Earner],
         stamp: &Stamp,
     ) -> Result<Vec<Settled>> {
-        let (mut pending, mut settled) = (PendingDays(BTreeMap::new()), Vec::new());
+        let mut pending = PendingDays(BTreeMap::new());
+        let mut settled = Vec::new();
         for Earner { user, day } in earners {
             pending.add(user, *day).may_open =
                 matches!(run.id.kind, RunKind::Settlement | RunKind::Late);
@@ -125,7 +126,8 @@ impl DailyPoints {
             }
             let inputs = self.store.settlement_inputs(round, read).await?;
             let absent = self.accounts_of_absent(&inputs, run.id.day).await?;
-            let (mut restated, mut leftovers) = (Vec::new(), Vec::new());
+            let mut restated = Vec::new();
+            let mut leftovers = Vec::new();
             for input in &inputs {
                 let SettlementInput { earner, balance, row, revised, unposted } = input;
                 if unposted.is_some() {
@@ -152,7 +154,8 @@ impl DailyPoints {
                     None if read == Read::Strong => {
                         pending.close(input);
                         let statement = row.and_then(|row| row.statement.clone());
-                        let (earner, balance) = (earner.clone(), balance.clone());
+                        let earner = earner.clone();
+                        let balance = balance.clone();
                         settled.extend(statement.map(|statement| Settled {
                             earner,
                             statement,
@@ -166,8 +169,11 @@ impl DailyPoints {
             self.post(leftovers, stamp).await?;
             for Posting { input, balance, journal, .. } in self.post(committed, stamp).await? {
                 pending.close(input);
-                let (earner, statement) = (input.earner.clone(), journal.statement.clone());
-                settled.push(Settled { earner, statement, balance: balance.clone() });
+                settled.push(Settled {
+                    earner: input.earner.clone(),
+                    statement: journal.statement.clone(),
+                    balance: balance.clone(),
+                });
             }
             read = Read::Strong;
         }

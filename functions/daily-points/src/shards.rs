@@ -81,7 +81,8 @@ impl DailyPoints {
         if shards.iter().filter(|shard| shard.done).count() < run.shards.into() {
             return Ok(());
         }
-        let (outcome, stamp) = (Outcome::of(&shards), self.stamp(&job.trace_id));
+        let outcome = Outcome::of(&shards);
+        let stamp = self.stamp(&job.trace_id);
         let finishing = self.store.revise(run_slot, &stamp, |mut run| {
             run.iter_mut().for_each(|run| run.finish(job.attempt, &outcome, stamp.changed_at));
             Ok::<_, StoreError>(run)

@@ -47,13 +47,10 @@ impl Batch<'_> {
     }
 
     async fn labeller(&self, vectors: &Vectors) -> Result<Labeller> {
-        let (Topics { topics, min_likeness }, mut centres) =
-            (self.store.settings().await?, Vec::new());
+        let Topics { topics, min_likeness } = self.store.settings().await?;
+        let mut centres = Vec::new();
         for (name, examples) in topics {
-            let mut encoding = Vec::new();
-            for example in &examples {
-                encoding.push(vectors.of(example));
-            }
+            let encoding = examples.iter().map(|example| vectors.of(example));
             let examples = try_join_all(encoding).await?.into_iter();
             let centre = UnitVector::mean(examples.map(|it| (it.vector.direction(), 1.0)));
             centres.extend(centre.map(|centre| (name, centre)));

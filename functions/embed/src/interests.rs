@@ -35,11 +35,19 @@ impl Batch<'_> {
         let sketch = if is_on { self.note_sketch(vectors, like.target).await? } else { None };
         // An imported like counts from when it was given.
         let at = if event.version == 1 { like.created_at } else { event.at };
-        let (kind, at_micros) = (SignalKind::Like, at.as_microsecond());
-        let signal =
-            Signal { kind, target: like.target, version: event.version, at_micros, sketch };
-        let (user, trace_id) = (like.user.clone(), event.trace_id.clone());
-        Ok(Some(ReceivedSignal { user, at: event.at, trace_id, signals: vec![signal] }))
+        let signal = Signal {
+            kind: SignalKind::Like,
+            target: like.target,
+            version: event.version,
+            at_micros: at.as_microsecond(),
+            sketch,
+        };
+        Ok(Some(ReceivedSignal {
+            user: like.user.clone(),
+            at: event.at,
+            trace_id: event.trace_id.clone(),
+            signals: vec![signal],
+        }))
     }
 
     pub(crate) async fn read_signals(
@@ -53,7 +61,8 @@ impl Batch<'_> {
         let mut reading = Vec::new();
         for &id in comments {
             reading.push(async move {
-                let (kind, target) = (SignalKind::Read, Target::Comment(id));
+                let kind = SignalKind::Read;
+                let target = Target::Comment(id);
                 let sketch = self.note_sketch(vectors, target).await?;
                 anyhow::Ok(Signal {
                     kind,
@@ -112,7 +121,8 @@ impl Batch<'_> {
         &self,
         outcomes: Vec<Result<Option<ReceivedSignal>>>,
     ) -> Vec<Result<()>> {
-        let (mut by_user, mut writes) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let mut by_user = HashMap::<_, Vec<_>>::new();
+        let mut writes = Vec::new();
         for received in outcomes.iter().flatten().flatten() {
             by_user.entry(received.user.clone()).or_default().push(received);
         }

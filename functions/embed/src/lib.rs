@@ -68,10 +68,7 @@ impl Worker for Embed {
         let (mut report, messages) = Report::open::<Message>("embed", batch);
         let outcomes = match self.open_batch().await {
             Ok(batch) => {
-                let mut running = Vec::new();
-                for message in &messages {
-                    running.push(batch.run(&message.job));
-                }
+                let running = messages.iter().map(|message| batch.run(&message.job));
                 batch.note(join_all(running).await).await
             }
             Err(error) => messages.iter().map(|_| Err(anyhow!("{error:#}"))).collect(),

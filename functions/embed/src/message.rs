@@ -1,10 +1,7 @@
 //! The messages on the two queues of `embed`.
 
 use serde::Deserialize;
-use teahouse_domain::{
-    TraceId,
-    semantics::{EmbedJob, EmbedTask},
-};
+use teahouse_domain::semantics::{EmbedJob, EmbedTask};
 use teahouse_runtime::batch::{FromBus, Job};
 
 #[derive(Deserialize)]
@@ -23,13 +20,6 @@ impl Job for Message {
                 EmbedTask::NoteReads { .. } => "note_reads",
                 EmbedTask::LookAgain { .. } => "look_again",
             },
-        }
-    }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Event(event) => event.trace_id(),
-            Self::Job(job) => Some(&job.trace_id),
         }
     }
 }

@@ -48,13 +48,6 @@ impl Job for Message {
             Self::Step(_) => "erase_more",
         }
     }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Event(event) => event.trace_id(),
-            Self::Step(step) => Some(&step.trace_id),
-        }
-    }
 }
 
 impl Worker for Erase {
@@ -75,11 +68,11 @@ impl Worker for Erase {
 }
 
 impl Handles<Message> for Erase {
-    async fn run(&self, message: &Message) -> Result<()> {
+    async fn run(&self, message: &Message, trace_id: &TraceId) -> Result<()> {
         match message {
-            Message::Step(ContinueErasure { trace_id, user }) => self.advance(user, trace_id).await,
+            Message::Step(ContinueErasure { user, .. }) => self.advance(user, trace_id).await,
             Message::Event(event) => match &event.detail.change {
-                Change::UserErasing { user } => self.advance(user, &event.detail.trace_id).await,
+                Change::UserErasing { user } => self.advance(user, trace_id).await,
                 other => bail!("`{}` is not an event of an erasure", other.name()),
             },
         }
@@ -122,7 +115,8 @@ impl Erase {
 
     /// Erases the balance last, after the days that it is made from.
     async fn finish(&self, user: &UserId, stamp: &Stamp) -> Result<()> {
-        let (revision, now) = (self.store.erase_balance(user).await?, self.clock.now());
+        let revision = self.store.erase_balance(user).await?;
+        let now = self.clock.now();
         let end = |account: &mut Account| {
             if account.is_being_erased() {
                 account.end_erasure(now, revision);

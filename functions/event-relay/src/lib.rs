@@ -30,7 +30,8 @@ impl Worker for EventRelay {
 
     /// Reports only the first failure, because Lambda redelivers everything from that record on.
     async fn handle(&self, batch: dynamodb::Event) -> DynamoDbEventResponse {
-        let (mut outgoing, mut unreadable) = (Vec::new(), None);
+        let mut outgoing = Vec::new();
+        let mut unreadable = None;
         for dynamodb::EventRecord { change, .. } in batch.records {
             let sequence_number = change.sequence_number.unwrap_or_default();
             match events_from_images(change.old_image, change.new_image) {
@@ -46,10 +47,7 @@ impl Worker for EventRelay {
                 }
             }
         }
-        let mut publishing = Vec::new();
-        for chunk in outgoing.chunks(Bus::BATCH_LIMIT) {
-            publishing.push(self.publish(chunk));
-        }
+        let publishing = outgoing.chunks(Bus::BATCH_LIMIT).map(|chunk| self.publish(chunk));
         let unpublished = join_all(publishing).await.into_iter().flatten().next();
         let mut response = DynamoDbEventResponse::default();
         if let Some(sequence_number) = unpublished.or(unreadable) {
@@ -68,8 +66,9 @@ impl EventRelay {
             self.bus.publish(chunk.iter().map(|outgoing| &outgoing.event).collect()).await;
         let error = outcome.err().map(|error| format!("{error:#}"));
         for Outgoing { event, .. } in chunk {
-            let (trace_id, worker, job) =
-                (event.trace_id.as_str(), "event-relay", event.change.name());
+            let trace_id = event.trace_id.as_str();
+            let worker = "event-relay";
+            let job = event.change.name();
             match &error {
                 None => tracing::info!(trace_id, worker, job, "handled"),
                 Some(error) => tracing::error!(trace_id, worker, job, error, "failed"),

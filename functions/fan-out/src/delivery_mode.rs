@@ -56,8 +56,8 @@ impl Work<'_> {
                 self.store.get::<UserCounts>(author, Read::Strong),
                 self.store.load::<Delivery>(author),
             )?;
-            let (pull, stamp) =
-                (settings.pulls_author_of(counts.unwrap_or_default().followers), self.stamp());
+            let pull = settings.pulls_author_of(counts.unwrap_or_default().followers);
+            let stamp = self.stamp();
             let updated = |stored: Option<Delivery>| {
                 let mut delivery = stored.unwrap_or_else(|| Delivery::new(author.clone()));
                 delivery.newest_entry = delivery.newest_entry.max(post);
@@ -80,8 +80,8 @@ impl Work<'_> {
         else {
             return Ok((delivery, Vec::new()));
         };
-        let (followers, after) =
-            (Listing::followers(author), after.as_ref().map(Position::of_user));
+        let followers = Listing::followers(author);
+        let after = after.as_ref().map(Position::of_user);
         let page = self.store.list(&followers, after.as_ref(), FOLLOWERS_PER_LISTING).await?;
         let readers = self.active(page.values()).await?;
         let pairs = readers.into_iter().map(|reader| (reader, author.clone())).collect();

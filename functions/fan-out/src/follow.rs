@@ -51,7 +51,9 @@ impl Work<'_> {
     ) -> Result<Vec<DeliveredPost>> {
         let floor = floor.into();
         // Most authors have few posts above the floor, and 25 entries cost what one does.
-        let (mut entries, mut after, mut limit) = (Vec::new(), None, 25);
+        let mut entries = Vec::new();
+        let mut after = None;
+        let mut limit = 25;
         while entries.len() < count {
             let slice = self.store.list(&outbox, after.as_ref(), limit).await?.down_to(&floor);
             entries.extend(slice.values());
@@ -66,7 +68,8 @@ impl Work<'_> {
 
     /// Records that the inbox may lack posts older than `oldest`.
     pub async fn raise_floor(&self, reader: &UserId, oldest: Option<&DeliveredPost>) -> Result<()> {
-        let (slot, floor) = (self.store.load(reader).await?, oldest.map(|entry| entry.place));
+        let slot = self.store.load(reader).await?;
+        let floor = oldest.map(|entry| entry.place);
         let raise =
             |account: &mut Account| account.complete_since = account.complete_since.max(floor);
         Ok(self.store.change_account(reader, slot, &self.stamp(), raise).await?)

@@ -50,8 +50,8 @@ impl Worker for FanOut {
 
 impl Handles<Message> for FanOut {
     /// Follow-up tasks are queued last, so that a step that fails starts no second chain.
-    async fn run(&self, message: &Message) -> Result<()> {
-        let (trace_id, hops) = (message.trace(), message.hops());
+    async fn run(&self, message: &Message, trace_id: &TraceId) -> Result<()> {
+        let hops = if let Message::Step(step) = message { step.hops } else { 0 };
         ensure!(hops < MAX_HOPS, "a job has queued its successor {MAX_HOPS} times");
         let work = Work { store: &self.store, clock: &self.clock, trace_id };
         let tasks = match message {
@@ -113,7 +113,8 @@ impl Work<'_> {
             self.store.settings::<TimelineSettings>(),
             self.store.get_many::<Account>(&readers, Read::Strong),
         )?;
-        let (seen_at, now) = (|reader: &UserId| accounts.get(reader)?.seen_at, self.now());
+        let seen_at = |reader: &UserId| accounts.get(reader)?.seen_at;
+        let now = self.now();
         readers.retain(|reader| settings.delivers_to(seen_at(reader), now));
         Ok(readers)
     }

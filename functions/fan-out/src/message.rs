@@ -45,20 +45,6 @@ impl Task {
     }
 }
 
-impl Message {
-    pub fn trace(&self) -> &TraceId {
-        match self {
-            Self::Event(event) => &event.detail.trace_id,
-            Self::Recounted(counts) => &counts.trace_id,
-            Self::Step(step) => &step.trace_id,
-        }
-    }
-
-    pub fn hops(&self) -> u32 {
-        if let Self::Step(step) = self { step.hops } else { 0 }
-    }
-}
-
 impl Job for Message {
     fn name(&self) -> &'static str {
         match self {
@@ -71,9 +57,5 @@ impl Job for Message {
                 Task::Rebuild(_) => "rebuild",
             },
         }
-    }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        Some(self.trace())
     }
 }

@@ -53,7 +53,8 @@ impl Work<'_> {
         let readers = self.active(first.values()).await?;
         self.store.deliver(&post, &readers, self.arrival(&post)).await?;
 
-        let (mut tasks, mut after) = (Vec::new(), first.resume_after);
+        let mut tasks = Vec::new();
+        let mut after = first.resume_after;
         while after.is_some() {
             let is_rest = slice.entries.is_empty();
             let end = if is_rest { None } else { slice.take_first(PAGE).resume_after };

@@ -32,15 +32,16 @@ pub struct Rebuild {
 impl Work<'_> {
     /// Runs after a reader's first request of a day.
     pub async fn note_visit(&self, visit: &UserSeen) -> Result<Vec<Task>> {
-        let (reader, pull_list) = (&visit.user, Listing::pulled_by(&visit.user));
+        let reader = &visit.user;
+        let pull_list = Listing::pulled_by(&visit.user);
         let (settings, account, pulled) = tokio::try_join!(
             self.store.settings::<TimelineSettings>(),
             self.store.get::<Account>(reader, Read::Strong),
             self.store.list_all(&pull_list),
         )?;
         // An author who is pushed again is removed from a pull list at its reader's next visit.
-        let (deliveries, now) =
-            (self.store.get_many::<Delivery>(&pulled, Read::Eventual).await?, self.now());
+        let deliveries = self.store.get_many::<Delivery>(&pulled, Read::Eventual).await?;
+        let now = self.now();
         let unlisted = deliveries.into_values().filter(|delivery| !delivery.is_listed(now));
         let pairs = unlisted.map(|delivery| (reader.clone(), delivery.author)).collect();
         self.store.sync_pull_lists(pairs, now).await?;

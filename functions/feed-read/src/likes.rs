@@ -28,12 +28,14 @@ pub async fn list_my_likes(
     caller: Caller,
     query: PageQuery,
 ) -> Result<Json<Page<Liked>>> {
-    let (viewer, listing) = (caller.as_viewer(), Listing::likes_by(&caller.user));
+    let viewer = caller.as_viewer();
+    let listing = Listing::likes_by(&caller.user);
     api.page(&listing, &query, |targets| liked(api.views(&viewer), targets)).await.map(Json)
 }
 
 async fn liked(views: Views<'_>, targets: Vec<Target>) -> Result<HashMap<Target, Liked>> {
-    let (mut post_ids, mut comment_ids) = (Vec::new(), Vec::new());
+    let mut post_ids = Vec::new();
+    let mut comment_ids = Vec::new();
     for target in targets {
         match target {
             Target::Post(id) => post_ids.push(id),

@@ -28,7 +28,8 @@ pub async fn list_user_posts(
     Id(user): Id<UserId>,
     query: PageQuery,
 ) -> Result<Json<Page<PostView>>> {
-    let (views, listing) = (api.views(&viewer), Listing::posts_by(&user));
+    let views = api.views(&viewer);
+    let listing = Listing::posts_by(&user);
     let (_user, page) = tokio::try_join!(
         views.user(&user),
         api.page(&listing, &query, |ids| views.posts(ids, ListKind::Profile))

@@ -35,7 +35,8 @@ impl Importer<'_> {
         if let Some(id) = &section {
             existing_section(self.store, id).await?;
         }
-        let (id, mentions) = (record.post_id()?, check_mentions(Some(record.mentions.clone()))?);
+        let id = record.post_id()?;
+        let mentions = check_mentions(Some(record.mentions.clone()))?;
         let shares = match &record.share_of {
             Some(name) => Some(self.find_post("share_of", name).await?),
             None => None,
@@ -141,8 +142,8 @@ impl Importer<'_> {
             status,
             created_at,
         } = record.clone();
-        let (id, mentions) =
-            (CommentId::imported_as(&external_id), check_mentions(Some(mentions))?);
+        let id = CommentId::imported_as(&external_id);
+        let mentions = check_mentions(Some(mentions))?;
         let new = NewCommentFields { id, author, mentions, created_at, origin: self.origin };
         let head = match &on {
             ExternalTarget::Post(name) => {

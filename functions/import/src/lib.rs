@@ -44,7 +44,8 @@ async fn import(
         origin: if batch.with_points { Origin::ImportWithPoints } else { Origin::Import },
         screen: batch.screen,
     };
-    let (mut outcomes, mut wave) = (Vec::new(), Vec::<&ImportRecord>::new());
+    let mut outcomes = Vec::new();
+    let mut wave = Vec::<&ImportRecord>::new();
     for record in &batch.records {
         if wave.iter().any(|earlier| must_wait(record, earlier)) {
             outcomes.extend(store_together(&importer, std::mem::take(&mut wave)).await?);
@@ -73,9 +74,6 @@ async fn store_together(
     importer: &Importer<'_>,
     records: Vec<&ImportRecord>,
 ) -> Result<Vec<RecordReport>> {
-    let mut running = Vec::new();
-    for record in records {
-        running.push(importer.outcome_of(record));
-    }
+    let running = records.into_iter().map(|record| importer.outcome_of(record));
     try_join_all(running).await
 }

@@ -53,7 +53,8 @@ impl Importer<'_> {
         &self,
         ImportedTie { user, other, mute, block }: &ImportedTie,
     ) -> Result<ImportOutcome> {
-        let (store, stamp) = (self.store, &self.caller.stamp);
+        let store = self.store;
+        let stamp = &self.caller.stamp;
         let tie = store.get::<Tie>(&(user.clone(), other.clone()), Read::Strong).await?;
         if tie.is_some_and(|it| it.imported || ((it.muting || !mute) && (it.blocking || !block))) {
             return Ok(ImportOutcome::Unchanged);
@@ -74,7 +75,8 @@ impl Importer<'_> {
         &self,
         ImportedBalance { user, points }: &ImportedBalance,
     ) -> Result<ImportOutcome> {
-        let (mut count, mut imported) = (0, 0);
+        let mut count = 0;
+        let mut imported = 0;
         while let Some(grant) =
             self.store.get::<Grant>(&GrantId::for_balance(user, count), Read::Strong).await?
         {
@@ -87,7 +89,7 @@ impl Importer<'_> {
         if *points == imported || is_own {
             return Ok(ImportOutcome::Unchanged);
         }
-        let (id, created_at) = (GrantId::for_balance(user, count), self.now());
+        let id = GrantId::for_balance(user, count);
         let occurred_at = self.api.start_of(oldest_online_day(self.api.today()).previous());
         let grant = Grant {
             head: GrantHead {
@@ -100,7 +102,7 @@ impl Importer<'_> {
             active: true,
             reason: Some("Opening balance".to_owned()),
             created_by: self.caller.user.clone(),
-            created_at,
+            created_at: self.now(),
             request: Fingerprint::of(&[]),
         };
         grant.check()?;

@@ -72,8 +72,8 @@ pub async fn list_examples(
     context: ModeratorContext,
     query: PageQuery,
 ) -> Result<Json<Page<TrainingExample>>> {
-    let (store, mut pager) =
-        (&context.api.store, Pager::new(&context.api, "examples".to_owned(), &query)?);
+    let store = &context.api.store;
+    let mut pager = Pager::new(&context.api, "examples".to_owned(), &query)?;
     while let Some(wanted) = pager.wanted() {
         let slice = store.list(&Listing::audit(), pager.after(), wanted).await?;
         let ids = Vec::from_iter(slice.entries.iter().filter_map(|entry| item_of(&entry.value)));

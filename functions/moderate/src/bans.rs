@@ -63,16 +63,12 @@ pub async fn ban(
     };
     let mut related = caller.audited(AuditAction::Ban, &user, as_json(&ban));
     related.push(RelatedWrite::Banned(user.clone()));
-    let banning = api.store.revise_and_write(
-        api.store.load::<Account>(&user).await?,
-        &caller.stamp,
-        related,
-        |account| {
-            let account = account.unwrap_or_else(|| Account::blank(user.clone()));
-            Ok::<_, Problem>(Some(Account { ban: Some(ban.clone()), ..account }))
-        },
-    );
-    banning.await?;
+    let slot = api.store.load::<Account>(&user).await?;
+    let set_ban = |account: Option<Account>| {
+        let account = account.unwrap_or_else(|| Account::blank(user.clone()));
+        Ok::<_, Problem>(Some(Account { ban: Some(ban.clone()), ..account }))
+    };
+    api.store.revise_and_write(slot, &caller.stamp, related, set_ban).await?;
     Ok(Json(BannedUser { user, ban }))
 }
 
@@ -86,8 +82,8 @@ pub async fn unban(
     if user == caller.user {
         api.check_unbanned(&caller).await?;
     }
-    let (slot, audit) =
-        (api.store.load::<Account>(&user).await?, caller.audited(AuditAction::Unban, &user, None));
+    let slot = api.store.load::<Account>(&user).await?;
+    let audit = caller.audited(AuditAction::Unban, &user, None);
     let lift =
         |account: Option<Account>| Ok::<_, Problem>(account.map(|it| Account { ban: None, ..it }));
     api.store
@@ -103,7 +99,8 @@ pub async fn list_bans(
     ModeratorContext { api, caller, .. }: ModeratorContext,
     query: PageQuery,
 ) -> Result<Json<Page<BannedUser>>> {
-    let (api, now) = (&api, caller.stamp.changed_at);
+    let api = &api;
+    let now = caller.stamp.changed_at;
     let views = |users: Vec<UserId>| async move {
         let accounts = api.store.get_many::<Account>(&users, Read::Strong).await?.into_iter();
         Ok(HashMap::from_iter(accounts.filter_map(|(user, account)| {

@@ -91,7 +91,7 @@ async fn decide_one(
 ) -> Result<ItemResult> {
     let action = if decision.approve { AuditAction::Approve } else { AuditAction::Reject };
     let audit = caller.audit_entry(action, &id, decision.note.clone());
-    let (slot, act) =
-        (api.store.load_item(&id).await?, Act::Decide { revision, decision, overrule });
+    let slot = api.store.load_item(&id).await?;
+    let act = Act::Decide { revision, decision, overrule };
     Ok(ItemResult { id, result: api.store.moderate(slot, &act, Some(audit), &caller.stamp).await? })
 }

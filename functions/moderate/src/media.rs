@@ -69,17 +69,13 @@ pub async fn judge_media(
     let judging = api.store.revise(api.store.load::<Post>(&id).await?, &caller.stamp, |post| {
         let mut post = post.ok_or_else(post_not_found)?;
         if post.content.latest_body().ok_or_else(post_not_found)?.media_urls() != urls {
-            return Err(Problem::conflict(
-                "media_changed",
-                "urls: are not the post's media as it now is",
-            ));
+            let detail = "urls: are not the post's media as it now is";
+            return Err(Problem::conflict("media_changed", detail));
         }
         if post.media_verdict != verdict {
             if !post.takes_media_verdict() {
-                return Err(Problem::conflict(
-                    "not_waiting",
-                    "id: this post's media is already judged, or let through",
-                ));
+                let detail = "id: this post's media is already judged, or let through";
+                return Err(Problem::conflict("not_waiting", detail));
             }
             post.media_verdict.clone_from(&verdict);
             post.content.resubmit();

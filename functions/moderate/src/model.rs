@@ -38,12 +38,7 @@ pub async fn check(
     Body(TextToCheck { text }): Body<TextToCheck>,
 ) -> Result<Json<Assessment>> {
     text::POST_TEXT.check("text", &text)?;
-    let screener = context
-        .model_store()
-        .await?
-        .screener(context.settings().await?)
-        .await
-        .map_err(Problem::from_service)?;
+    let screener = context.model_store().await?.screener(context.settings().await?).await?;
     Ok(Json(screener.assess(&Writing::of(&text), None)))
 }
 
@@ -78,12 +73,7 @@ fn check_known(settings: &ModerationSettings, id: &ModelId) -> Result<()> {
     responses((status = 200, description = "The settings", body = ModelView)))]
 pub async fn get_model(context: ModeratorContext) -> Result<Json<ModelView>> {
     let settings = context.settings().await?;
-    let model = context
-        .model_store()
-        .await?
-        .model(&settings.model.id)
-        .await
-        .map_err(Problem::from_service)?;
+    let model = context.model_store().await?.model(&settings.model.id).await?;
     Ok(view(settings, &model))
 }
 
@@ -113,7 +103,7 @@ pub async fn put_model(
     let before = context.settings().await?;
     let id = edit.id.as_ref().unwrap_or(&before.model.id);
     check_known(&before, id)?;
-    let model = context.model_store().await?.model(id).await.map_err(Problem::from_service)?;
+    let model = context.model_store().await?.model(id).await?;
     let changing =
         context.change_settings((AuditAction::SetModel, id.as_str(), as_json(&edit)), |settings| {
             let own = &mut settings.model;
@@ -155,14 +145,10 @@ pub async fn upload_model(
     if let Some(missing) =
         ["abuse", "spam"].iter().find(|name| categories.iter().all(|it| it.as_str() != **name))
     {
-        return Err(Invalid::new(
-            "invalid_model",
-            format!("body: the model must score `{missing}`"),
-        )
-        .into());
+        let detail = format!("body: the model must score `{missing}`");
+        return Err(Invalid::new("invalid_model", detail).into());
     }
-    let id =
-        context.model_store().await?.store_model(&file).await.map_err(Problem::from_service)?;
+    let id = context.model_store().await?.store_model(&file).await?;
     let adding =
         context.change_settings((AuditAction::UploadModel, id.as_str(), None), |settings| {
             settings.model.add_upload(&id);
@@ -181,6 +167,6 @@ pub async fn download_model(
     Id(id): Id<ModelId>,
 ) -> Result<impl IntoResponse> {
     check_known(&context.settings().await?, &id)?;
-    let file = context.model_store().await?.model_file(&id).await.map_err(Problem::from_service)?;
+    let file = context.model_store().await?.model_file(&id).await?;
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], file))
 }

@@ -96,24 +96,17 @@ pub async fn put_section_policy(
     Id(id): Id<SectionId>,
     Body(edit): Body<SectionPolicyEdit>,
 ) -> Result<Json<SectionPolicy>> {
-    let (store, audit) =
-        (&context.api.store, context.caller.audited(AuditAction::SetPolicy, &id, as_json(&edit)));
-    let changing = store.revise_and_write(
-        store.load::<Section>(&id).await?,
-        &context.caller.stamp,
-        audit,
-        |section| {
-            Ok::<_, Problem>(section.map(|section| {
-                let policy = SectionPolicy {
-                    review: edit.review.unwrap_or(section.policy.review),
-                    wait_for_media: edit.wait_for_media.unwrap_or(section.policy.wait_for_media),
-                    trust_publishers: edit
-                        .trust_publishers
-                        .unwrap_or(section.policy.trust_publishers),
-                };
-                Section { policy, ..section }
-            }))
-        },
-    );
-    Ok(Json(changing.await?.ok_or_else(|| section_not_found(&id))?.policy))
+    let store = &context.api.store;
+    let audit = context.caller.audited(AuditAction::SetPolicy, &id, as_json(&edit));
+    let change = |section: Option<Section>| {
+        let mut section = section.ok_or_else(|| section_not_found(&id))?;
+        let policy = &mut section.policy;
+        policy.review = edit.review.unwrap_or(policy.review);
+        policy.wait_for_media = edit.wait_for_media.unwrap_or(policy.wait_for_media);
+        policy.trust_publishers = edit.trust_publishers.unwrap_or(policy.trust_publishers);
+        Ok::<_, Problem>(Some(section))
+    };
+    let saving =
+        store.revise_and_write(store.load(&id).await?, &context.caller.stamp, audit, change);
+    Ok(Json(saving.await?.map(|section| section.policy).unwrap_or_default()))
 }

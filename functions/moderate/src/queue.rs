@@ -153,7 +153,8 @@ pub async fn reported_texts(context: &ModeratorContext, item: &Item) -> Result<V
 
 /// Shows any item as a case. A deleted one is shown as it would be if it were restored.
 async fn case_of(context: &ModeratorContext, mut item: Item) -> Result<Option<Case>> {
-    let (id, now) = (item.id(), context.caller.stamp.changed_at);
+    let id = item.id();
+    let now = context.caller.stamp.changed_at;
     let ReviewState { status, restorable_until, .. } = item.review_state();
     if status == Status::Deleted {
         item.restore(context.api.store.deleted_copy(&item).await?.as_ref(), now);

@@ -39,7 +39,8 @@ pub async fn report(
     if *target.author() == caller.user {
         return Err(Invalid::new("cannot_report_self", "item: is your own").into());
     }
-    let (state, user) = (target.review_state(), caller.user.clone());
+    let state = target.review_state();
+    let user = caller.user.clone();
     let slot = api.store.load::<Report>(&(item.clone(), state.report_round, user.clone())).await?;
     if slot.fact().is_none() {
         if state.status != Status::Published {

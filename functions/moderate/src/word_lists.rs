@@ -71,8 +71,7 @@ pub async fn get_word_list(
     Id(name): Id<ListName>,
 ) -> Result<Json<ListView>> {
     let list = existing(&context, &name).await?;
-    let words =
-        Some(context.model_store().await?.words(&list).await.map_err(Problem::from_service)?);
+    let words = Some(context.model_store().await?.words(&list).await?);
     Ok(Json(ListView { words, ..view((name, list)) }))
 }
 
@@ -98,10 +97,14 @@ pub async fn put_word_list(
     Body(new): Body<NewWordList>,
 ) -> Result<Json<ListView>> {
     let words = tidy_words(&new.words)?;
-    let content =
-        context.model_store().await?.store_words(&words).await.map_err(Problem::from_service)?;
-    let (count, homophones) = (words.len(), new.homophones.unwrap_or(true));
-    let list = WordList { action: new.action, category: new.category, homophones, count, content };
+    let content = context.model_store().await?.store_words(&words).await?;
+    let list = WordList {
+        action: new.action,
+        category: new.category,
+        homophones: new.homophones.unwrap_or(true),
+        count: words.len(),
+        content,
+    };
     let audit = (AuditAction::PutWordList, name.as_str(), as_json(&list));
     context.change_settings(audit, |settings| Ok(settings.put_list(&name, list.clone())?)).await?;
     Ok(Json(view((name, list))))

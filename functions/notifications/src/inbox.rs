@@ -92,9 +92,10 @@ impl<'a> Inbox<'a> {
         after: Option<&Position>,
         limit: usize,
     ) -> Result<Slice<Option<Notification>>> {
-        let (api, viewer) = (self.api, self.caller.as_viewer());
-        let (since, views) =
-            (since.max(api.start_of(oldest_online_day(api.today()))), api.views(&viewer));
+        let api = self.api;
+        let viewer = self.caller.as_viewer();
+        let since = since.max(api.start_of(oldest_online_day(api.today())));
+        let views = api.views(&viewer);
         let (filed, points, mark, mutes_and_blocks) = tokio::try_join!(
             self.filed(since, after, limit),
             self.of_points(since, after, limit),
@@ -135,8 +136,13 @@ impl<'a> Inbox<'a> {
                     },
                 ),
             };
-            let (created_at, unread) = (entry.position.time()?, is_unread(entry, mark));
-            Some(Notification { id, created_at, updated_at: updated_at(entry), unread, news })
+            Some(Notification {
+                id,
+                created_at: entry.position.time()?,
+                updated_at: updated_at(entry),
+                unread: is_unread(entry, mark),
+                news,
+            })
         };
         let entries = entries
             .into_iter()
@@ -165,7 +171,8 @@ impl<'a> Inbox<'a> {
         after: Option<&Position>,
         limit: usize,
     ) -> Result<Slice<Source>> {
-        let (api, user) = (self.api, &self.caller.user);
+        let api = self.api;
+        let user = &self.caller.user;
         let newest =
             after.and_then(Position::time).map_or(api.today(), |time| api.day_of(time)).previous();
         // One extra day is read, because the cursor may already be past the first.
@@ -173,7 +180,8 @@ impl<'a> Inbox<'a> {
             .store
             .list(&Listing::points_days(user, api.day_of(since), newest), None, limit + 1)
             .await?;
-        let (mut entries, mut read_to) = (Vec::new(), after.cloned());
+        let mut entries = Vec::new();
+        let mut read_to = after.cloned();
         for Entry { value: row, .. } in rows.entries {
             let created_at = api.start_of(row.day.next());
             if let Some(statement) = &row.statement {

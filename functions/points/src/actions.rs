@@ -74,10 +74,8 @@ pub async fn report_action(
     let Grant { head, active, .. } = api.grant(&caller, &attempt, None, head).await?;
     let GrantHead { id, user, action, amount: count, occurred_at } = head;
     let day = api.day_of(occurred_at);
-    Ok((
-        StatusCode::ACCEPTED,
-        Json(ReportedAction { id, user, action, count, day, revoked: !active }),
-    ))
+    let reported = ReportedAction { id, user, action, count, day, revoked: !active };
+    Ok((StatusCode::ACCEPTED, Json(reported)))
 }
 
 /// Take a reported action back, for good. Needs `service`.

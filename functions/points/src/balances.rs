@@ -82,6 +82,7 @@ pub struct CurrentRules {
 #[utoipa::path(get, path = "/v1/points/rules", tag = "points",
     responses((status = 200, description = "Today's rules", body = CurrentRules)))]
 pub async fn get_current_rules(api: Api) -> Result<Json<CurrentRules>> {
-    let (day, (rulebook, levels)) = (api.today(), rules_and_levels(&api).await?);
+    let day = api.today();
+    let (rulebook, levels) = rules_and_levels(&api).await?;
     Ok(Json(CurrentRules { day, actions: rulebook.on(day), levels }))
 }

@@ -50,14 +50,15 @@ pub async fn get_users_ledger(
 type LedgerCursor = (Day, Option<Action>);
 
 async fn ledger_of(api: &Api, user: &UserId, query: &PageQuery) -> Result<Page<LedgerEntry>> {
-    let (mut pager, today) =
-        (Pager::<_, LedgerCursor>::new(api, format!("ledger/{user}"), query)?, api.today());
+    let mut pager = Pager::<_, LedgerCursor>::new(api, format!("ledger/{user}"), query)?;
+    let today = api.today();
     while let Some(wanted) = pager.wanted() {
         let (newest, passed) = pager.after().cloned().unwrap_or((today, None));
         let listing = Listing::points_days(user, oldest_online_day(today), newest);
         // One extra day is read, because the first may be today or already returned.
         let rows = api.store.list(&listing, None, wanted + 1).await?;
-        let (mut entries, mut next_day) = (Vec::new(), newest);
+        let mut entries = Vec::new();
+        let mut next_day = newest;
         for Entry { value: PointsDay { day, statement, .. }, .. } in rows.entries {
             let lines = statement.iter().flat_map(Statement::entries);
             for line in lines.filter(|line| day < newest || Some(&line.action) > passed.as_ref()) {

@@ -49,7 +49,8 @@ pub async fn bind_thread(
     }
     let (id, is_known) = bind(&api, &caller, external_id.as_ref(), url.as_deref()).await?;
 
-    let (author, created_at) = (caller.user.clone(), caller.stamp.changed_at);
+    let author = caller.user.clone();
+    let created_at = caller.stamp.changed_at;
     let head = PostHead::new(id, author, section.clone(), created_at, Origin::Live);
     let new = Post::new(head, Content::new(Status::Pending, body.clone()), article_request());
     let slot = api.store.load::<Post>(&id).await?;

@@ -69,7 +69,8 @@ pub async fn create_post(
         )
     };
     let (slot, admission) = tokio::join!(attempt.slot::<Post>(&api.store, &id), admission);
-    let (slot, viewer) = (slot?, caller.as_viewer());
+    let slot = slot?;
+    let viewer = caller.as_viewer();
     // A retry gets the first answer, even if the rules have changed since.
     if let Some(first) = slot.fact() {
         attempt.check_same_as(&first.request)?;
@@ -180,10 +181,8 @@ async fn check_shared_once(api: &Api, caller: &Caller, post: &Post, edit: &PostE
     let first = api.store.reserve_bare_share(&share, post.head.id, &caller.stamp).await?;
     let first = api.store.get::<Post>(&first, Read::Strong).await?;
     if first.is_some_and(|first| share.describes(&first)) {
-        return Err(Problem::conflict(
-            "already_shared",
-            "text: you have a share of this post without text",
-        ));
+        let detail = "text: you have a share of this post without text";
+        return Err(Problem::conflict("already_shared", detail));
     }
     Ok(())
 }
@@ -203,7 +202,8 @@ pub async fn edit_post(
         api.permit(LimitedAction::Edit, &caller),
         attachment_settings(&api, edit.attachments.is_some())
     )?;
-    let (privileges, viewer) = (permit.privileges, caller.as_viewer());
+    let privileges = permit.privileges;
+    let viewer = caller.as_viewer();
     let stored = slot.fact().ok_or_else(post_not_found)?;
     let context = api.views(&viewer).post_context(&[&stored.head]).await?;
     if stored.head.author == caller.user {

@@ -23,7 +23,8 @@ use crate::{
 const UNTIL_NEXT_TICK: SignedDuration = TICK.saturating_add(SignedDuration::from_mins(1));
 
 fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec<RankingJob> {
-    let (round, size) = (new_trace_id(), sections.len());
+    let round = new_trace_id();
+    let size = sections.len();
     let steps = sections.into_iter().enumerate().map(|(index, section)| {
         let part = RoundPart { round: round.clone(), index, size };
         let task = Task::Section(SectionJob { section, only_if_due, part });
@@ -33,8 +34,8 @@ fn round(sections: Vec<SectionId>, only_if_due: bool, trace_id: &TraceId) -> Vec
 }
 
 impl ScoreAggregate {
-    pub(crate) async fn tick(&self, everything: bool) -> Result<()> {
-        let (now, trace_id) = (self.clock.now(), new_trace_id());
+    pub(crate) async fn tick(&self, everything: bool, trace_id: &TraceId) -> Result<()> {
+        let now = self.clock.now();
         let listings = (Listing::sections().eventually(), Listing::hot_list_heads().eventually());
         let (sections, heads) =
             tokio::try_join!(self.store.list_all(&listings.0), self.store.list_all(&listings.1))?;
@@ -47,19 +48,19 @@ impl ScoreAggregate {
             match heads.get(&Scope::Section(section.id.clone())) {
                 Some(head) if !everything && !head.is_due(now) => {
                     let changes_at = head.published.as_ref().and_then(|it| it.changes_at);
-                    self.rank_again_at(&section.id, changes_at, &trace_id).await?;
+                    self.rank_again_at(&section.id, changes_at, trace_id).await?;
                 }
                 _ => due.push(section.id),
             }
         }
-        self.queue.send(&round(due, !everything, &trace_id)).await?;
+        self.queue.send(&round(due, !everything, trace_id)).await?;
 
         // A job that dies never finishes its round, so this keeps the home list from freezing.
         let merged_at = heads.get(&Scope::Site).and_then(ListHead::ranked_at);
         if heads.values().any(|head| head.ranked_at() > merged_at) {
-            self.queue_home(&trace_id).await?;
+            self.queue_home(trace_id).await?;
         }
-        self.queue_due_threads(None, &trace_id).await
+        self.queue_due_threads(None, trace_id).await
     }
 
     pub(crate) async fn rerank(&self, scope: &Scope, trace_id: &TraceId) -> Result<()> {

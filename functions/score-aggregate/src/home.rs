@@ -18,7 +18,8 @@ impl ScoreAggregate {
     pub(crate) async fn merge_home(&self) -> Result<()> {
         let store = &self.store;
         let claim = store.claim_hot_list(&Scope::Site, self.clock.now()).await?;
-        let (now, listing) = (self.clock.now(), Listing::hot_list_heads());
+        let now = self.clock.now();
+        let listing = Listing::hot_list_heads();
         let (mut heads, configs) =
             tokio::try_join!(store.list_all(&listing), store.ranking_configs(&Scope::Site))?;
         heads.retain(|head| head.scope != Scope::Site && head.published.is_some());
@@ -30,7 +31,8 @@ impl ScoreAggregate {
             })
             .collect();
 
-        let (mut shortlist, mut heats) = (Shortlist::default(), Vec::new());
+        let mut shortlist = Shortlist::default();
+        let mut heats = Vec::new();
         let mut snapshots = stream::iter(ids)
             .map(|id| async move { store.snapshot(&id).await.map(|found| (id.scope, found)) })
             .buffered(SECTIONS_AT_ONCE);

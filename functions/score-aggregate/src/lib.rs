@@ -12,7 +12,7 @@ mod threads;
 
 use anyhow::{Result, bail};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
-use teahouse_domain::events::Change;
+use teahouse_domain::{TraceId, events::Change};
 use teahouse_runtime::{
     Clock, Host, JobQueue, Metrics, Worker,
     batch::{FromBus, Handles, each_message},
@@ -34,9 +34,14 @@ impl Worker for ScoreAggregate {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        let (store, queue) = (host.store()?, host.queue("RANKING_QUEUE_URL")?);
         let thread_queue = host.queue("THREAD_RANKING_QUEUE_URL")?;
-        Ok(Self { store, queue, thread_queue, metrics: host.metrics()?, clock: host.clock.clone() })
+        Ok(Self {
+            store: host.store()?,
+            queue: host.queue("RANKING_QUEUE_URL")?,
+            thread_queue,
+            metrics: host.metrics()?,
+            clock: host.clock.clone(),
+        })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -45,14 +50,14 @@ impl Worker for ScoreAggregate {
 }
 
 impl Handles<Message> for ScoreAggregate {
-    async fn run(&self, message: &Message) -> Result<()> {
+    async fn run(&self, message: &Message, trace_id: &TraceId) -> Result<()> {
         match message {
-            Message::Tick { everything, .. } => self.tick(*everything).await,
+            Message::Tick { everything, .. } => self.tick(*everything, trace_id).await,
             Message::Event(FromBus { detail: event }) => match &event.change {
-                Change::RankingConfigured { scope } => self.rerank(scope, &event.trace_id).await,
+                Change::RankingConfigured { scope } => self.rerank(scope, trace_id).await,
                 other => bail!("`{}` is not an event for ranking", other.name()),
             },
-            Message::Step(RankingJob { trace_id, task }) => match task {
+            Message::Step(RankingJob { task, .. }) => match task {
                 Task::Section(job) => self.run_section_job(job, trace_id).await,
                 Task::Home => self.merge_home().await,
                 Task::Thread(post) => self.rank_thread(*post).await,

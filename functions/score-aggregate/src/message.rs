@@ -58,12 +58,4 @@ impl Job for Message {
             Self::Step(RankingJob { task: Task::ThreadsAfter(_), .. }) => "find_due_threads",
         }
     }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Tick { .. } => None,
-            Self::Event(event) => event.trace_id(),
-            Self::Step(step) => Some(&step.trace_id),
-        }
-    }
 }

@@ -36,7 +36,8 @@ impl ScoreAggregate {
     }
 
     async fn rank(&self, id: &SectionId) -> Result<Publication> {
-        let (store, scope) = (&self.store, Scope::Section(id.clone()));
+        let store = &self.store;
+        let scope = Scope::Section(id.clone());
         let claim = store.claim_hot_list(&scope, self.clock.now()).await?;
         let now = self.clock.now();
         let (section, configs, experiment) = tokio::try_join!(

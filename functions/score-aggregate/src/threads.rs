@@ -64,7 +64,8 @@ impl ScoreAggregate {
 
     pub(crate) async fn rank_thread(&self, post: PostId) -> Result<()> {
         // The claim comes first, so that a later version always has later weights.
-        let (began, claim) = (self.clock.now(), self.store.claim_thread(post).await?);
+        let began = self.clock.now();
+        let claim = self.store.claim_thread(post).await?;
         let Some(controls) = self.ranking_controls(Read::Strong).await? else { return Ok(()) };
         let has_same_weights = claim.weights_version == Some(controls.weights_version());
         let since = claim.unranked_since(began).filter(|_| has_same_weights);

@@ -24,7 +24,6 @@ use teahouse_moderation::{ModelStore, Screener};
 use teahouse_runtime::{
     BusyItemCache, Clock, Host, JobQueue, Metrics, Worker,
     batch::{FromBus, Handles, Job, each_message},
-    logs::new_trace_id,
 };
 use teahouse_store::{CircleCounts, Read, Stamp, Store};
 
@@ -57,14 +56,6 @@ impl Job for Message {
             Self::Event(event) => event.name(),
             Self::SecondLook(_) => "second_look",
             Self::Tick { .. } => "tend_queue",
-        }
-    }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        match self {
-            Self::Event(event) => event.trace_id(),
-            Self::SecondLook(look) => Some(&look.trace_id),
-            Self::Tick { .. } => None,
         }
     }
 }
@@ -106,11 +97,11 @@ impl Worker for Screen {
 }
 
 impl Handles<Message> for Batch<'_> {
-    async fn run(&self, message: &Message) -> Result<()> {
-        let (screen, trace_id) =
-            (self.screen, message.trace_id().cloned().unwrap_or_else(new_trace_id));
+    async fn run(&self, message: &Message, trace_id: &TraceId) -> Result<()> {
+        let screen = self.screen;
+
         let screener = self.screener.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-        let stamp = Stamp { changed_at: screen.clock.now(), trace_id };
+        let stamp = Stamp { changed_at: screen.clock.now(), trace_id: trace_id.clone() };
         let work = Work { screen, store: &screen.store, screener, stamp };
         let change = match message {
             Message::Event(event) => &event.detail.change,

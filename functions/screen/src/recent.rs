@@ -39,10 +39,8 @@ impl Work<'_> {
     }
 
     pub(crate) async fn sample(&self, time: Timestamp) -> Result<()> {
-        let (day, size) = (
-            Day::of(time, &self.screen.zone).previous(),
-            self.screener.settings.policy.daily_sample,
-        );
+        let day = Day::of(time, &self.screen.zone).previous();
+        let size = self.screener.settings.policy.daily_sample;
         let slot = self.store.load::<Sample>(&day).await?;
         let sample = match slot.fact() {
             Some(sample) => sample.clone(),
@@ -73,7 +71,8 @@ impl Work<'_> {
         let rows = self.store.points_days(&earners, Read::Eventual).await?;
         let writers =
             Vec::from_iter(rows.into_iter().filter(|(_, row)| has_written(row)).map(|it| it.0));
-        let (mut candidates, mut drawn) = (self.written_on_their_day(&writers).await?, Vec::new());
+        let mut candidates = self.written_on_their_day(&writers).await?;
+        let mut drawn = Vec::new();
         fastrand::shuffle(&mut candidates);
         for ids in candidates.chunks(size.min(ITEMS_AT_ONCE)) {
             let mut items = self.store.items(ids, Read::Eventual).await?;
@@ -102,7 +101,8 @@ impl Work<'_> {
         let mut job =
             Rescan { after: earners.last().cloned(), done: page.is_last, ..before.clone() };
         for ids in ids.chunks(ITEMS_AT_ONCE) {
-            let (mut items, mut matched) = (self.store.items(ids, Read::Strong).await?, Vec::new());
+            let mut items = self.store.items(ids, Read::Strong).await?;
+            let mut matched = Vec::new();
             // A name is checked once, on the last of its user's days.
             items.retain(|_, item| match item {
                 Item::Name(account) => earners.iter().any(|it| it.user == account.id && Some(it.day) >= account.seen_on.min(Some(days.1))),
@@ -134,8 +134,8 @@ impl Work<'_> {
         let Some(worst) = matches.first().filter(|_| state.stage != Some(Stage::Approved)) else {
             return Ok(None);
         };
-        let (verdict, causes) = (worst.verdict, vec![worst.cause()]);
-        let recall = Act::Recall { revision: state.revision, verdict, causes };
+        let verdict = worst.verdict;
+        let recall = Act::Recall { revision: state.revision, verdict, causes: vec![worst.cause()] };
         Ok(self.rules_for(item).await?.recalls(verdict).then_some(recall))
     }
 }

@@ -19,8 +19,8 @@ const CATEGORIES_KEPT: usize = 5;
 impl Work<'_> {
     /// It counts the stored reports and not the events, so repeats change nothing.
     pub(crate) async fn count_reports(&self, item: &ItemId, round: u32) -> Result<()> {
-        let (listing, enough) =
-            (Listing::reports(item, round), self.screener.settings.policy.reports_to_hold);
+        let listing = Listing::reports(item, round);
+        let enough = self.screener.settings.policy.reports_to_hold;
         let (reports, slot) = tokio::try_join!(
             self.store.list_first(&listing, REPORTS_READ),
             self.store.load_item(item)

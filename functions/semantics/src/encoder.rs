@@ -50,7 +50,7 @@ pub struct EncoderView {
 async fn view(api: &Api, settings: &EncoderSettings) -> Result<Json<EncoderView>> {
     let id = settings.id();
     let live = api.store.settings::<ModerationSettings>().await?.model;
-    let model = models(api)?.model(&live.id).await.map_err(Problem::from_service)?;
+    let model = models(api)?.model(&live.id).await?;
     Ok(Json(EncoderView {
         screens: live.enabled && id.is_some() && model.encoder() == id.as_ref(),
         id,
@@ -91,7 +91,7 @@ pub async fn upload_encoder_part(
 ) -> Result<(StatusCode, Json<EncoderPart>)> {
     embed_queue(&api, &caller)?;
     let part = part.map_err(|_| Problem::too_large(MAX_UPLOAD_BYTES))?;
-    let id = models(&api)?.store_encoder_part(&part).await.map_err(Problem::from_service)?;
+    let id = models(&api)?.store_encoder_part(&part).await?;
     let receipt = api.cursors.seal(RECEIPTS, &(id, part.starts_with(ENCODER_MAGIC)))?;
     Ok((StatusCode::CREATED, Json(EncoderPart { receipt })))
 }
@@ -155,6 +155,6 @@ pub async fn backfill(
         |id| EmbedJob { trace_id: caller.stamp.trace_id.clone(), task: EmbedTask::Refresh(id) };
     let jobs = Vec::from_iter(comments.into_iter().map(job));
     // A separate tenant keeps new comments from waiting behind all the old ones.
-    queue.send_fairly(&jobs, |_| Some("backfill")).await.map_err(Problem::from_service)?;
+    queue.send_fairly(&jobs, |_| Some("backfill")).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -77,7 +77,8 @@ async fn shunned(
     query: &PageQuery,
     is_listed: fn(&UserView) -> bool,
 ) -> Result<Json<Page<UserView>>> {
-    let (viewer, listing) = (caller.as_viewer(), Listing::muted_or_blocked_by(&caller.user));
+    let viewer = caller.as_viewer();
+    let listing = Listing::muted_or_blocked_by(&caller.user);
     let views = api.views(&viewer);
     let page = api.page(&listing, query, |ids| async move {
         let mut users = views.users(ids).await?;

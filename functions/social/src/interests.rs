@@ -33,10 +33,7 @@ pub async fn report_reads(
     if let Some(queue) = api.host.optional_queue("EMBED_QUEUE_URL").filter(|_| !comments.is_empty())
     {
         let task = EmbedTask::NoteReads { user, comments, at: stamp.changed_at };
-        queue
-            .send(&[EmbedJob { trace_id: stamp.trace_id, task }])
-            .await
-            .map_err(Problem::from_service)?;
+        queue.send(&[EmbedJob { trace_id: stamp.trace_id, task }]).await?;
     }
     Ok(StatusCode::NO_CONTENT)
 }

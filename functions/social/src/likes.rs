@@ -45,7 +45,8 @@ pub async fn like_comment(api: Api, caller: Caller, Id(id): Id<CommentId>) -> Re
     let permit = api.permit(LimitedAction::Like, &caller);
     let reads = async { tokio::try_join!(permit, own_like(&api, &caller, target), comment) };
     let (_, (permit, slot, comment)) = api.beside_controls(reads).await?;
-    let (post, author) = (comment.head.post_id, &comment.head.author);
+    let post = comment.head.post_id;
+    let author = &comment.head.author;
     tokio::try_join!(api.open_post(&caller, post), admit(&api, &caller, permit, &slot, author))?;
     like(&api, &caller, slot, head(&caller, target, author, comment.head.as_top())).await
 }
@@ -83,13 +84,12 @@ fn head(
     author: &UserId,
     top_comment: Option<TopComment>,
 ) -> LikeHead {
-    let (user, created_at) = (caller.user.clone(), caller.stamp.changed_at);
     LikeHead {
-        user,
+        user: caller.user.clone(),
         target,
         recipient: author.clone(),
         top_comment,
-        created_at,
+        created_at: caller.stamp.changed_at,
         origin: Origin::Live,
     }
 }

@@ -45,9 +45,13 @@ impl Worker for Tally {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        let (store, fan_out) = (host.store()?, host.queue("FAN_OUT_QUEUE_URL")?);
-        let (metrics, clock) = (host.metrics()?, host.clock.clone());
-        Ok(Self { store, fan_out, metrics, clock, zone: host.time_zone()? })
+        Ok(Self {
+            store: host.store()?,
+            fan_out: host.queue("FAN_OUT_QUEUE_URL")?,
+            metrics: host.metrics()?,
+            clock: host.clock.clone(),
+            zone: host.time_zone()?,
+        })
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
@@ -117,10 +121,7 @@ impl Batch<'_> {
         );
         failures.extend(self.mend_threads(&states).await);
         failures.extend(self.report_follower_counts(messages).await);
-        let mut finishing = Vec::new();
-        for event in events {
-            finishing.push(self.finish(event, &failures, &uncounted));
-        }
+        let finishing = events.into_iter().map(|event| self.finish(event, &failures, &uncounted));
         join_all(finishing).await
     }
 
@@ -151,7 +152,8 @@ impl Batch<'_> {
             let steps = open
                 .iter()
                 .filter_map(|(id, state)| state.step(markers.get(id).copied(), &self.tally.zone));
-            let (mut steps, mut stale) = (Vec::from_iter(steps), Vec::new());
+            let mut steps = Vec::from_iter(steps);
+            let mut stale = Vec::new();
             steps.iter_mut().for_each(|step| step.drop_erased(&self.erased));
             let busy = self.store.busy_lists(&steps).await?;
             let booking_time = BookingTime { now: self.tally.clock.now(), ..self.booking_time };

@@ -71,7 +71,8 @@ impl Tuning {
         &self,
         decision: fn(&mut Configs, Version, &Signature) -> Result<Version, ApprovalRefusal>,
     ) -> Answer {
-        let (store, number) = (&self.api.store, Some(self.number));
+        let store = &self.api.store;
+        let number = Some(self.number);
         let revised =
             store.revise_ranking(&self.scope, number, &self.caller.stamp, |configs, it| {
                 decision(configs, it.ok_or_else(version_not_found)?, &self.signature())

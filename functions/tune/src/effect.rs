@@ -77,7 +77,9 @@ impl From<Version> for Mark {
 
 impl Tuning {
     async fn marks(&self, since: Timestamp) -> Result<Vec<Mark>> {
-        let (store, scope, now) = (&self.api.store, &self.scope, self.now());
+        let store = &self.api.store;
+        let scope = &self.scope;
+        let now = self.now();
         let own = store.activations(scope, now, since, MAX_MARKS).await?;
         let mut marks: Vec<Mark> = own.iter().cloned().map(Mark::from).collect();
         let Scope::Section(section) = scope else { return Ok(marks) };
@@ -92,7 +94,8 @@ impl Tuning {
 
         for it in store.list_first(&Listing::experiments(section), MAX_MARKS).await? {
             let Some((start, end)) = it.started_at().zip(it.ends_at()) else { continue };
-            let (number, proposer) = (it.number, it.approval.proposed.by);
+            let number = it.number;
+            let proposer = it.approval.proposed.by;
             let stopper = it.stopped.map_or_else(|| proposer.clone(), |stop| stop.by);
             let mark = |at, kind, by| Mark { at, kind, scope: scope.clone(), number, by };
             marks.push(mark(start, MarkKind::ExperimentStarted, proposer));
@@ -111,7 +114,8 @@ pub async fn get_effect(
 ) -> Result<Json<EffectReport>> {
     let count = query.days.unwrap_or(30);
     check_count("days", count.into(), MAX_DAYS)?;
-    let (api, today) = (&tuning.api, tuning.api.today());
+    let api = &tuning.api;
+    let today = tuning.api.today();
     let range = std::iter::successors(Some(today), |day| Some(day.previous())).take(count.into());
     let first = range.clone().last().unwrap_or(today);
     let sums = api.store.daily_sums(&tuning.scope, first, count.into()).await?;

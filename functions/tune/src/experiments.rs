@@ -125,10 +125,14 @@ pub async fn start_experiment(
     tuning: Tuning,
     Body(new): Body<NewExperiment>,
 ) -> Result<Json<ExperimentView>> {
-    let (store, section, now) = (&tuning.api.store, tuning.section()?, tuning.now());
+    let store = &tuning.api.store;
+    let section = tuning.section()?;
+    let now = tuning.now();
     check_note(new.note.as_deref())?;
-    let (baseline, latest) = (tuning.baseline().await?, store.latest_experiment(section).await?);
-    let (mut variants, mut leaps) = (Vec::new(), Vec::new());
+    let baseline = tuning.baseline().await?;
+    let latest = store.latest_experiment(section).await?;
+    let mut variants = Vec::new();
+    let mut leaps = Vec::new();
     for (index, NewVariant { name, weights }) in new.variants.into_iter().enumerate() {
         weights.check(&format!("variants[{index}].weights."))?;
         let weights = weights.over(baseline.now);
@@ -185,7 +189,8 @@ pub async fn list_experiments(
     tuning: Tuning,
     query: PageQuery,
 ) -> Result<Json<Page<ExperimentView>>> {
-    let (listing, now) = (Listing::experiments(tuning.section()?), tuning.now());
+    let listing = Listing::experiments(tuning.section()?);
+    let now = tuning.now();
     tuning.api.page_of_rows(&listing, &query, |it| ExperimentView::new(it, now)).await.map(Json)
 }
 
@@ -193,10 +198,12 @@ pub async fn list_experiments(
 #[utoipa::path(get, path = "/v1/admin/sections/{id}/experiments/{number}", tag = "ranking", security(("token" = [])),
     params(ScopePath, ("number" = u64, Path)), responses((status = 200, description = "The experiment", body = ExperimentReport)))]
 pub async fn get_experiment(tuning: Tuning) -> Result<Json<ExperimentReport>> {
-    let (store, id) = (&tuning.api.store, (tuning.section()?.clone(), tuning.number));
+    let store = &tuning.api.store;
+    let id = (tuning.section()?.clone(), tuning.number);
     let experiment: Experiment =
         store.get(&id, Read::Strong).await?.ok_or_else(experiment_not_found)?;
-    let (mut results, mut control) = (Vec::new(), None::<Sums>);
+    let mut results = Vec::new();
+    let mut control = None::<Sums>;
     for Variant { name, .. } in &experiment.variants {
         let group = Group::Arm(Arm { experiment: experiment.number, variant: name.clone() });
         let sums = store.cohort_sums(&Cohort { scope: tuning.scope.clone(), group }).await?;

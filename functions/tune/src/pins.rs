@@ -64,7 +64,9 @@ pub async fn get_pins(tuning: Tuning) -> Result<Json<Pins>> {
     params(ScopePath), request_body = Pins, responses((status = 200, description = "The pins", body = Pins)))]
 pub async fn put_pins(tuning: Tuning, Body(pins): Body<Pins>) -> Result<Json<Pins>> {
     tuning.check_pins(&pins.posts).await?;
-    let (store, stamp, pinned) = (&tuning.api.store, &tuning.caller.stamp, || pins.posts.clone());
+    let store = &tuning.api.store;
+    let stamp = &tuning.caller.stamp;
+    let pinned = || pins.posts.clone();
     match &tuning.scope {
         Scope::Site => {
             let replace = |_| Ok::<_, Problem>(Some(HomePins { pinned: pinned() }));

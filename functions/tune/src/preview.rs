@@ -83,7 +83,8 @@ async fn rank(
 }
 
 async fn rank_home(store: &Store, defaults: [Weights; 2], now: Timestamp) -> Result<Lists> {
-    let (mut shortlists, mut quickest) = (defaults.map(|it| (Shortlist::default(), it)), None);
+    let mut shortlists = defaults.map(|it| (Shortlist::default(), it));
+    let mut quickest = None;
     for section in store.list_all(&Listing::sections()).await? {
         let scope = Scope::Section(section.id.clone());
         let own =
@@ -115,7 +116,8 @@ pub async fn preview_ranking(
     let limit = limit.unwrap_or(DEFAULT_LIMIT);
     check_count("limit", limit, HOT_LIST_LENGTH)?;
     edit.check("")?;
-    let (store, now) = (&tuning.api.store, tuning.now());
+    let store = &tuning.api.store;
+    let now = tuning.now();
     let baseline = tuning.baseline().await?;
     let weights = edit.over(baseline.now);
     let [before, after] = match &tuning.stored_section {
@@ -127,7 +129,8 @@ pub async fn preview_ranking(
         .map(|list| Vec::from_iter(list.iter().take(limit).map(|listed| listed.post.id)));
     leaving.retain(|id| !top.contains(id));
     let cards = store.get_many::<Card>(&[&top[..], &leaving].concat(), Read::Eventual).await?;
-    let (before, after) = (places(&before), places(&after));
+    let before = places(&before);
+    let after = places(&after);
     let item = |id: PostId| {
         let post = cards.get(&id)?.post.as_ref()?;
         let body = post.content.public_body()?;

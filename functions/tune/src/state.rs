@@ -87,7 +87,9 @@ pub struct HotListState {
 #[utoipa::path(get, path = "/v1/admin/sections/{id}/ranking", tag = "ranking", security(("token" = [])),
     params(ScopePath), responses((status = 200, description = "The configuration", body = Ranking)))]
 pub async fn get_ranking(tuning: Tuning) -> Result<Json<Ranking>> {
-    let (store, scope, now) = (&tuning.api.store, &tuning.scope, tuning.now());
+    let store = &tuning.api.store;
+    let scope = &tuning.scope;
+    let now = tuning.now();
     let (configs, head) =
         tokio::try_join!(store.ranking_configs(scope), store.get::<ListHead>(scope, Read::Strong))?;
     let view = |version: &Version| VersionView::new(version.clone(), &configs.own, now);
@@ -114,7 +116,8 @@ pub async fn list_ranking_versions(
     tuning: Tuning,
     query: PageQuery,
 ) -> Result<Json<Page<VersionView>>> {
-    let (api, listing) = (&tuning.api, Listing::ranking_versions(&tuning.scope));
+    let api = &tuning.api;
+    let listing = Listing::ranking_versions(&tuning.scope);
     let config = api.store.ranking_configs(&tuning.scope).await?.own;
     let view = |version: Version| VersionView::new(version, &config, tuning.now());
     api.page_of_rows(&listing, &query, view).await.map(Json)

@@ -58,7 +58,9 @@ impl Tuning {
     }
 
     pub async fn baseline(&self) -> Result<Baseline> {
-        let (store, scope, now) = (&self.api.store, &self.scope, self.now());
+        let store = &self.api.store;
+        let scope = &self.scope;
+        let now = self.now();
         let (configs, day_ago) =
             tokio::try_join!(store.ranking_configs(scope), store.weights_a_day_ago(scope, now))?;
         Ok(Baseline { now: configs.weights(now), day_ago })

@@ -53,10 +53,8 @@ async fn new_id(api: &Api, caller: &Caller) -> Result<BackupId> {
     let naming = api.store.revise(api.store.load(&()).await?, &caller.stamp, |stored| {
         let mut origin: StackOrigin = stored.unwrap_or_default();
         if origin.is_being_restored() {
-            return Err(Problem::conflict(
-                "restore_unfinished",
-                "this stack holds only a part of a backup; import it again",
-            ));
+            let detail = "this stack holds only a part of a backup; import it again";
+            return Err(Problem::conflict("restore_unfinished", detail));
         }
         origin.site.get_or_insert(fresh.clone());
         Ok(Some(origin))

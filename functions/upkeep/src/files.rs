@@ -25,9 +25,9 @@ fn bucket(api: &Api, variable: &str) -> Result<Bucket> {
 pub async fn page(api: &Api, after: Option<&str>) -> Result<(Vec<BackupRecord>, Option<String>)> {
     for (folder, variable) in FOLDERS {
         let bucket = &bucket(api, variable)?;
-        let listed =
-            bucket.list(folder, after, FILES_PER_PAGE).await.map_err(Problem::from_service)?;
-        let (mut keys, mut bytes) = (Vec::new(), 0);
+        let listed = bucket.list(folder, after, FILES_PER_PAGE).await?;
+        let mut keys = Vec::new();
+        let mut bytes = 0;
         for (key, size) in listed {
             bytes += size;
             if bytes > BYTES_PER_PAGE && !keys.is_empty() {
@@ -40,7 +40,7 @@ pub async fn page(api: &Api, after: Option<&str>) -> Result<(Vec<BackupRecord>, 
             let content = BASE64_STANDARD.encode(bucket.get(&key).await?);
             anyhow::Ok(BackupRecord::File { key, content })
         });
-        return Ok((try_join_all(reading).await.map_err(Problem::from_service)?, Some(last)));
+        return Ok((try_join_all(reading).await?, Some(last)));
     }
     Ok((Vec::new(), None))
 }
@@ -51,5 +51,5 @@ pub async fn restore(api: &Api, key: String, content: String) -> Result<()> {
     let folder = FOLDERS.iter().find(|(folder, _)| is_plain && key.starts_with(folder));
     let (_, variable) = folder.ok_or_else(|| invalid("key: names no file that a backup holds"))?;
     let content = BASE64_STANDARD.decode(content).map_err(|_| invalid("content: is not Base64"))?;
-    bucket(api, variable)?.put(&key, content).await.map_err(Problem::from_service)
+    bucket(api, variable)?.put(&key, content).await.map_err(Problem::from)
 }

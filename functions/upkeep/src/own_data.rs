@@ -96,9 +96,10 @@ impl Reader<'_> {
                     ImportRecord::Balance(balance),
                 ]);
                 value.extend(interests.map(|it| {
-                    let (liked, read) =
-                        (it.targets(SignalKind::Like), it.targets(SignalKind::Read));
-                    OwnRecord::Other(OwnHistory::Interests { liked, read })
+                    OwnRecord::Other(OwnHistory::Interests {
+                        liked: it.targets(SignalKind::Like),
+                        read: it.targets(SignalKind::Read),
+                    })
                 }));
                 Slice {
                     entries: vec![Entry { position: Position::bottom(), value }],
@@ -181,7 +182,8 @@ pub async fn export_own_data(
 ) -> Result<Json<ScanPage<OwnRecord>>> {
     let walk = PagedScan { api: &api, name: format!("export/{user}") };
     let (first, mut after) = walk.place(&query)?.unwrap_or((DataKind::Profile, None));
-    let (mut entries, mut resume_after) = (Vec::new(), None);
+    let mut entries = Vec::new();
+    let mut resume_after = None;
     for chapter in CHAPTERS.into_iter().skip_while(|chapter| *chapter != first) {
         if entries.len() >= ROWS_PER_PAGE {
             resume_after = Some((chapter, None));

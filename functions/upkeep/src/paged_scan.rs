@@ -53,7 +53,9 @@ impl PagedScan<'_> {
         &self,
         slice: Slice<Vec<T>, P>,
     ) -> Result<ScanPage<T>> {
-        let (mut items, mut bytes, mut last) = (Vec::new(), 0, None);
+        let mut items = Vec::new();
+        let mut bytes = 0;
+        let mut last = None;
         for Entry { position, value } in slice.entries {
             bytes += serde_json::to_vec(&value).map_err(Problem::internal)?.len();
             if bytes > MAX_PAGE_BYTES && last.is_some() {

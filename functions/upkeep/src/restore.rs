@@ -135,7 +135,8 @@ pub async fn restore_records(
         Some(RestoreState::Finished) if is_last => return Ok(StatusCode::NO_CONTENT),
         _ => return Err(not_open()),
     }
-    let (mut rows, mut storing) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut storing = Vec::new();
     for record in records {
         match record {
             BackupRecord::Row { table, item } => rows.push(Row::from_backup(&table, &item)?),

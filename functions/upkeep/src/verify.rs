@@ -114,7 +114,7 @@ pub async fn repair_derived(
             change,
         };
         let queue = api.host.queue(queue).map_err(Problem::internal)?;
-        queue.send(&[json!({ "detail": event })]).await.map_err(Problem::from_service)?;
+        queue.send(&[json!({ "detail": event })]).await?;
     }
     Ok(Json(Repaired { attempted: evidence.len() }))
 }

@@ -6,10 +6,13 @@
 mod message;
 mod sender;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use futures::future::join_all;
-use teahouse_domain::events::{Announcement, Dispatch, Webhooks};
+use teahouse_domain::{
+    TraceId,
+    events::{Announcement, Dispatch, Webhooks},
+};
 use teahouse_runtime::{
     Host, JobQueue, Worker,
     batch::{Handles, each_message},
@@ -26,7 +29,7 @@ pub struct WebhookSender {
 
 /// One batch, with the settings that were read for it.
 struct Batch<'a> {
-    sender: &'a WebhookSender,
+    worker: &'a WebhookSender,
     webhooks: Result<Webhooks, StoreError>,
 }
 
@@ -43,29 +46,23 @@ impl Worker for WebhookSender {
     }
 
     async fn handle(&self, batch: SqsEvent) -> SqsBatchResponse {
-        each_message(
-            "webhook",
-            batch,
-            &Batch { sender: self, webhooks: self.store.settings().await },
-        )
-        .await
+        let webhooks = self.store.settings().await;
+        each_message("webhook", batch, &Batch { worker: self, webhooks }).await
     }
 }
 
 impl Handles<Message> for Batch<'_> {
-    async fn run(&self, message: &Message) -> Result<()> {
-        let (sender, webhooks) = (self.sender, self.webhooks.as_ref().map_err(Clone::clone)?);
+    async fn run(&self, message: &Message, _: &TraceId) -> Result<()> {
+        let worker = self.worker;
+        let webhooks = self.webhooks.as_ref().map_err(Clone::clone)?;
         match message {
-            Message::Event { detail } => sender.announce(webhooks, &detail.announcement).await,
-            Message::Alert(alert) => sender.announce(webhooks, &alert.announcement()).await,
+            Message::Event { detail } => worker.announce(webhooks, detail).await,
+            Message::Alert(alert) => worker.announce(webhooks, &alert.announcement()).await,
             Message::Dispatch(Dispatch { webhook, announcement }) => {
                 // Deleting a webhook drops what was waiting for it.
                 let Some(hook) = webhooks.by_name.get(webhook) else { return Ok(()) };
-                sender
-                    .sender
-                    .deliver(hook, announcement)
-                    .await
-                    .map_err(|error| anyhow!("`{webhook}`: {error:#}"))
+                let delivery = worker.sender.deliver(hook, announcement).await;
+                delivery.with_context(|| format!("`{webhook}`"))
             }
         }
     }

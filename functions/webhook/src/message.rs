@@ -3,25 +3,15 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use teahouse_domain::{
-    TraceId,
-    events::{ALERT, Announcement, Dispatch, SCHEMA_VERSION},
-};
+use teahouse_domain::events::{ALERT, Announcement, Dispatch, SCHEMA_VERSION};
 use teahouse_runtime::batch::Job;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Message {
-    Event { detail: Detail },
+    Event { detail: Announcement },
     Alert(Alert),
     Dispatch(Dispatch),
-}
-
-#[derive(Deserialize)]
-pub struct Detail {
-    trace_id: TraceId,
-    #[serde(flatten)]
-    pub announcement: Announcement,
 }
 
 /// A message of the urgent topic, as SNS wraps it.
@@ -60,9 +50,5 @@ impl Job for Message {
             Self::Alert(_) => "alert",
             Self::Dispatch(_) => "dispatch",
         }
-    }
-
-    fn trace_id(&self) -> Option<&TraceId> {
-        if let Self::Event { detail } = self { Some(&detail.trace_id) } else { None }
     }
 }

@@ -45,9 +45,13 @@ pub struct HttpSender {
 
 impl HttpSender {
     pub fn new(host: &Host) -> Result<Self> {
-        let (stack, (secure, plain)) =
-            (host.required("STACK_NAME")?.to_owned(), Default::default());
-        Ok(Self { allowed: host.webhook_targets(), stack, secure, plain })
+        let (secure, plain) = Default::default();
+        Ok(Self {
+            allowed: host.webhook_targets(),
+            stack: host.required("STACK_NAME")?.to_owned(),
+            secure,
+            plain,
+        })
     }
 
     fn builder(&self) -> ClientBuilder {

@@ -37,7 +37,8 @@ impl Server {
         let request = self.http.request(method, self.base.join(path)?);
         let request = token.into_iter().fold(request, |request, token| request.bearer_auth(token));
         let response = body.iter().fold(request, |request, body| request.json(body)).send().await?;
-        let (status, text) = (response.status(), response.text().await?);
+        let status = response.status();
+        let text = response.text().await?;
         ensure!(status.is_success(), "{path} answered {status}: {text}");
         Ok(if text.is_empty() { Value::Null } else { serde_json::from_str(&text)? })
     }

@@ -62,7 +62,8 @@ pub async fn run(options: &Options) -> Result<()> {
         Box::new(move |payload| {
             let running = shared.clone();
             async move {
-                let ((instance, busy), began) = (&mut *running.lock().await, Instant::now());
+                let (instance, busy) = &mut *running.lock().await;
+                let began = Instant::now();
                 let payload: Value = serde_json::from_str(&payload)?;
                 let answer = instance.as_mut().context("it has stopped")?.invoke(&payload).await;
                 *busy += began.elapsed();
@@ -77,8 +78,10 @@ pub async fn run(options: &Options) -> Result<()> {
         stack.drain().await?;
         anyhow::Ok(std::mem::take(&mut running.lock().await.1).as_secs_f64())
     };
-    let (cold, count) = (seconds_for(first).await?, f64::from(options.comments));
-    let (each, usage) = (seconds_for(rest).await? / count, stack.meter().read());
+    let cold = seconds_for(first).await?;
+    let count = f64::from(options.comments);
+    let each = seconds_for(rest).await? / count;
+    let usage = stack.meter().read();
     let peak = running.lock().await.0.take().context("it has stopped")?.stop().await?;
     Ok(output::print(format!(
         "| Figure | Value |\n|---|---:|\n| First comment of a new instance, s | {cold:.1} |\n\

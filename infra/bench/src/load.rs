@@ -33,7 +33,9 @@ pub async fn run(options: &Options) -> Result<()> {
 
 async fn trial(operations: u32) -> Result<Figures> {
     let workload = Workload::prepare(Process::start(None).await?, operations.try_into()?).await?;
-    let (mut dice, mut began, mut left) = (Rng::with_seed(1), Instant::now(), operations);
+    let mut dice = Rng::with_seed(1);
+    let mut began = Instant::now();
+    let mut left = operations;
     let timed = operations.min(ROUND * TIMED_ROUNDS);
     while left > 0 {
         if left == timed {

@@ -118,7 +118,8 @@ impl Process {
 
     /// Sends a request under one idempotency key until it is accepted or refused.
     pub async fn send(&self, Request { method, path, token, body }: Request<'_>) -> Result<Answer> {
-        let (key, mut last_failure) = (uuid::Uuid::new_v4().to_string(), String::new());
+        let key = uuid::Uuid::new_v4().to_string();
+        let mut last_failure = String::new();
         for _ in 0..ATTEMPTS {
             let request = self.http.request(method.clone(), self.url().await.join(path)?);
             let request = token.into_iter().fold(request, |it, token| it.bearer_auth(token));
@@ -153,7 +154,8 @@ impl Process {
         path: &str,
         token: Option<&str>,
     ) -> Result<Vec<T>> {
-        let (mut items, mut cursor) = (Vec::new(), Some(String::new()));
+        let mut items = Vec::new();
+        let mut cursor = Some(String::new());
         while let Some(place) = cursor {
             let page: Page<T> =
                 self.get(&format!("{path}?limit=100&cursor={place}"), token).await?;

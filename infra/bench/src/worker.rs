@@ -74,7 +74,8 @@ impl Worker {
     }
 
     pub async fn invoke(&self, payload: &str) -> Result<Value> {
-        let (line, process) = (format!("{}\n", Value::from(payload)), &mut *self.0.lock().await);
+        let line = format!("{}\n", Value::from(payload));
+        let process = &mut *self.0.lock().await;
         process.child.stdin.as_mut().context("no pipe")?.write_all(line.as_bytes()).await?;
         let answer = process.answers.next_line().await?.context("the worker has died")?;
         let response;
@@ -96,7 +97,8 @@ pub async fn serve(function: &str) -> Result<()> {
     // Without a local stack's variables the SDK would go looking for a real account.
     ensure!(std::env::var_os(CLOCK_FILE_VARIABLE).is_some(), "only a benchmark can start this");
     let host = Host { metric_sink: Arc::new(drop), ..Host::from_environment().await };
-    let (handler, mut time) = (functions::start(function, &host)?, Duration::ZERO);
+    let handler = functions::start(function, &host)?;
+    let mut time = Duration::ZERO;
     let mut payloads = BufReader::new(tokio::io::stdin()).lines();
     while let Some(payload) = payloads.next_line().await? {
         let started = Instant::now();

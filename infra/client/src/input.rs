@@ -57,7 +57,8 @@ fn without_byte_order_marks(bytes: &[u8]) -> Result<String> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let (mut bytes, mut input) = (Vec::new(), open(path)?.1.into_inner());
+    let mut bytes = Vec::new();
+    let mut input = open(path)?.1.into_inner();
     let text = input
         .read_to_end(&mut bytes)
         .map_err(Into::into)
@@ -71,7 +72,8 @@ pub fn read_json_lines(
     mut take: impl FnMut(&str, Map<String, Value>) -> Result<()>,
 ) -> Result<()> {
     let (name, mut input) = open(path)?;
-    let (mut line, mut is_empty) = (Vec::new(), true);
+    let mut line = Vec::new();
+    let mut is_empty = true;
     for number in 1.. {
         let place = format!("{name} line {number}");
         line.clear();

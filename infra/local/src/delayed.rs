@@ -23,7 +23,9 @@ impl Cloud {
         if delay.is_zero() {
             return self.queues.send(queue, body).await;
         }
-        let (cloud, queue, guard) = (self.clone(), queue.to_owned(), self.activity.begin());
+        let cloud = self.clone();
+        let queue = queue.to_owned();
+        let guard = self.activity.begin();
         tokio::spawn(async move {
             drop(tokio::time::timeout(delay, cloud.activity.gather(1)).await);
             let sending = async {
@@ -55,7 +57,8 @@ impl Cloud {
     }
 
     pub async fn release_delayed(&self) -> Result<()> {
-        let (_guard, now) = (self.activity.begin(), self.clock.now());
+        let _guard = self.activity.begin();
+        let now = self.clock.now();
         let due: Vec<_> = self.delayed.0.lock().extract_if(.., |(due, _)| *due <= now).collect();
         for (_, letter) in due {
             self.queues.send(&letter.source, letter.body).await?;

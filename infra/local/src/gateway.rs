@@ -31,7 +31,8 @@ pub fn routes(wiring: &Wiring) -> Result<Router<Arc<Cloud>>> {
     let mut router = Router::new();
     for (function, trigger) in wiring.triggers() {
         let Trigger::Route(Route { method, path }) = trigger else { continue };
-        let (function, route_key) = (function.to_owned(), format!("{method} {path}"));
+        let function = function.to_owned();
+        let route_key = format!("{method} {path}");
         let handler = async move |State(cloud): State<Arc<Cloud>>,
                                   parameters: Result<RawPathParams, RawPathParamsRejection>,
                                   request: Request| {

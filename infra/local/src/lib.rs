@@ -132,8 +132,8 @@ impl Cloud {
             ("CdnSecret", &options.cdn_secret),
         ];
         let wiring = Wiring::read(&template::resolve(template, &parameters, queues::url)?)?;
-        let (mut streams, mut queue_senders) =
-            (ArrivalSenders::default(), ArrivalSenders::default());
+        let mut streams = ArrivalSenders::default();
+        let mut queue_senders = ArrivalSenders::default();
         let mut pollers = Vec::new();
         for (function, trigger) in wiring.triggers() {
             let arrivals = match trigger {
@@ -161,7 +161,8 @@ impl Cloud {
         let positions = data.read(|state| state.stream_positions.clone());
         let tables = data.file("tables.sqlite");
         let dynamo = Dynamo::open(&tables, &wiring.tables, &positions, options.faults.is_some());
-        let (activity, meter) = (Activity::default(), Meter::default());
+        let activity = Activity::default();
+        let meter = Meter::default();
         let names = wiring.queues.keys().cloned().collect();
         let cloud = Self {
             dynamo: dynamo.with_context(|| format!("cannot open {}", tables.display()))?,
@@ -231,7 +232,8 @@ impl Stack {
         let url: Url = format!("http://{}", listener.local_addr()?).parse()?;
         let connector = Connector::default();
         let (cloud, pollers) = Cloud::build(template, options, &url, &connector).await?;
-        let (cloud, mut tasks) = (Arc::new(cloud), JoinSet::new());
+        let cloud = Arc::new(cloud);
+        let mut tasks = JoinSet::new();
         connector.connect_to(&cloud);
 
         let mut routes =

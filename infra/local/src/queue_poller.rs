@@ -42,7 +42,8 @@ impl QueuePoller {
 
     pub async fn run(self: Arc<Self>, mut arrivals: Arrivals) -> Result<()> {
         let concurrency = self.trigger.scaling_config.maximum_concurrency.min(MAX_CONCURRENCY);
-        let (instances, mut running) = (Arc::new(Semaphore::new(concurrency)), JoinSet::new());
+        let instances = Arc::new(Semaphore::new(concurrency));
+        let mut running = JoinSet::new();
         loop {
             let instance = instances.clone().acquire_owned().await?;
             let mut guards = Vec::new();
@@ -75,7 +76,8 @@ impl QueuePoller {
         };
         let filling = async {
             while guards.len() < self.trigger.batch_size {
-                let (held, room) = (guards.len(), self.trigger.batch_size - guards.len());
+                let held = guards.len();
+                let room = self.trigger.batch_size - guards.len();
                 tokio::select! {
                     _ = arrivals.recv_many(guards, room) => {}
                     () = self.cloud.activity.gather(held) => return,
@@ -88,7 +90,8 @@ impl QueuePoller {
     /// Returns the messages that go back in the queue, each with its delay.
     async fn deliver(&self, received: Vec<Delivery>) -> Result<Vec<(Delivery, Duration)>> {
         let Cloud { faults, queues, data, .. } = &*self.cloud;
-        let (mut batch, mut returning) = (Vec::new(), Vec::new());
+        let mut batch = Vec::new();
+        let mut returning = Vec::new();
         for delivery in received {
             match faults.delay() {
                 Some(delay) => returning.push((delivery, delay)),

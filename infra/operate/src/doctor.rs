@@ -40,7 +40,8 @@ struct Visit {
 
 /// Runs a step and prints how it went. `suspects` says where to look if it fails.
 async fn step<T>(name: &str, suspects: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let (began, outcome) = (Instant::now(), work.await);
+    let began = Instant::now();
+    let outcome = work.await;
     let verdict = if outcome.is_ok() { "ok" } else { "FAILED" };
     output::print(format!("{verdict:6} {name} ({:.1} s)\n", began.elapsed().as_secs_f64()))?;
     outcome.with_context(|| format!("look at {suspects}"))
@@ -120,14 +121,16 @@ impl Visit {
         pointer: &str,
         wanted: impl Into<Value>,
     ) -> Result<()> {
-        let (began, wanted) = (Instant::now(), wanted.into());
+        let began = Instant::now();
+        let wanted = wanted.into();
         loop {
             let found =
                 client.find(path).await?.and_then(|answer| answer.pointer(pointer).cloned());
             if found.as_ref() == Some(&wanted) {
                 return Ok(());
             }
-            let (path, found) = (path.join("/"), found.unwrap_or_default());
+            let path = path.join("/");
+            let found = found.unwrap_or_default();
             ensure!(
                 began.elapsed() < self.patience,
                 "/{path} has {found} at {pointer}, not {wanted}"
@@ -152,7 +155,8 @@ impl Visit {
     }
 
     async fn flows(&self) -> Result<()> {
-        let (author, reader) = (&self.author, &self.reader);
+        let author = &self.author;
+        let reader = &self.reader;
         let following = async {
             reader.json(Method::PUT, &["v1", "following", &self.author_id], None).await?;
             self.until(reader, &["v1", "users", &self.author_id], "/follower_count", 1).await

@@ -53,7 +53,8 @@ pub async fn run(options: Options) -> Result<()> {
 
 /// Moves only as many as were waiting, so that a message that fails again does not loop.
 async fn redrive(client: &Client, queue: &Queue) -> Result<u64> {
-    let (path, mut moved) = (["v1", "admin", "dead-letters", "redrive"], 0);
+    let path = ["v1", "admin", "dead-letters", "redrive"];
+    let mut moved = 0;
     while moved < queue.waiting {
         let request = json!({ "queue": queue.name, "limit": queue.waiting - moved });
         let answer = client.json(Method::POST, &path, Some(&request)).await?;

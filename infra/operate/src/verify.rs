@@ -129,7 +129,8 @@ impl Verifier {
     }
 
     fn report(&self) -> Result<usize> {
-        let (mut lines, mut by_kind) = (Vec::new(), BTreeMap::<String, usize>::new());
+        let mut lines = Vec::new();
+        let mut by_kind = BTreeMap::<String, usize>::new();
         for fault in self.database.prepare("SELECT * FROM suspects")?.query_map([], finding)? {
             let Finding { label, wanted, found, .. } = fault?;
             *by_kind.entry(label.split(':').next().unwrap_or_default().to_owned()).or_default() +=

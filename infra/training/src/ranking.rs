@@ -59,8 +59,8 @@ pub async fn run(Command::Fit { section, days: span, hours_ahead, remote }: Comm
 }
 
 async fn past_posts(client: &Client, section: &SectionId) -> Result<Vec<PastPost>> {
-    let (mut posts, [mut likes, mut comments]) =
-        (Vec::new(), <[HashMap<PostId, Vec<Timestamp>>; 2]>::default());
+    let mut posts = Vec::new();
+    let [mut likes, mut comments] = <[HashMap<PostId, Vec<Timestamp>>; 2]>::default();
     let reading = client.each(&["v1", "export"], |record| {
         match record {
             ImportRecord::Post(post)

@@ -77,7 +77,8 @@ async fn write(client: &Client, content_only: bool, to: impl Write) -> Result<()
 
 /// Returns the `backup` record. It has a count and is written last, to reveal a truncated file.
 async fn write_backup(client: &Client, mut put: impl FnMut(Value) -> Result<()>) -> Result<Value> {
-    let (mut id, mut records) = (None, 0_u64);
+    let mut id = None;
+    let mut records = 0_u64;
     let take = |record: BackupRecord| {
         if let BackupRecord::Backup(backup) = record {
             id = Some(backup);

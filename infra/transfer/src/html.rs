@@ -70,13 +70,15 @@ fn fits(node: &Node<'_>, levels: usize) -> bool {
 
 /// Gives bare line breaks the meaning that WordPress and Disqus give them.
 pub fn with_breaks(html: &str) -> String {
-    let (mut marked, mut is_preformatted, mut lines) =
-        (String::new(), false, html.trim().lines().peekable());
+    let mut marked = String::new();
+    let mut is_preformatted = false;
+    let mut lines = html.trim().lines().peekable();
     while let Some(line) = lines.next() {
         if let Some(at) = line.rfind("<pre").max(line.rfind("</pre")) {
             is_preformatted = line.rfind("<pre") == Some(at);
         }
-        let (trimmed, next) = (line.trim(), lines.peek().map_or("", |next| next.trim()));
+        let trimmed = line.trim();
+        let next = lines.peek().map_or("", |next| next.trim());
         let is_in_tag = trimmed
             .rfind('<')
             .is_some_and(|at| Some(at) > trimmed.rfind('>') && trimmed.contains('='));

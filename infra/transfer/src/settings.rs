@@ -93,7 +93,8 @@ impl Setting {
 
     /// Applies the setting, and returns whether that changed it.
     pub async fn apply(&self, client: &Client) -> Result<bool> {
-        let (before, mut value) = (current(client, &self.name).await?, self.value.clone());
+        let before = current(client, &self.name).await?;
+        let mut value = self.value.clone();
         if before.as_ref() == Some(&value) {
             return Ok(false);
         }

@@ -103,8 +103,8 @@ impl Spool {
 
     /// Inserts a record. If its key is taken, returns where, and whether by an identical record.
     fn insert(&self, place: &str, record: &ImportRecord) -> Result<Option<(String, bool)>> {
-        let ((stage, key, parent), json) =
-            (index_attributes(record)?, serde_json::to_string(record)?);
+        let (stage, key, parent) = index_attributes(record)?;
+        let json = serde_json::to_string(record)?;
         let mut insert = self
             .database
             .prepare_cached("INSERT OR IGNORE INTO records VALUES (?, ?, ?, NULL, ?, ?)")?;
@@ -187,7 +187,8 @@ impl Spool {
         let mut ordered = self.database.prepare(
             "SELECT stage, depth, place, json FROM records ORDER BY stage, depth IS NULL, depth",
         )?;
-        let (mut rows, mut current) = (ordered.query([])?, (0, None));
+        let mut rows = ordered.query([])?;
+        let mut current = (0, None);
         while let Some(row) = rows.next()? {
             let wave: (u8, Option<u32>) = (row.get(0)?, row.get(1)?);
             if std::mem::replace(&mut current, wave) != wave || wave.1.is_none() {

@@ -125,13 +125,13 @@ impl Dump<'_> {
                 return Ok(());
             }
         }
-        let (name, Time(created_at)) = (self.post_in(row, "Id")?, row.required("CreationDate")?);
+        let name = self.post_in(row, "Id")?;
+        let Time(created_at) = row.required("CreationDate")?;
         let Some(text) = self.body(row, "posts") else { return Ok(()) };
         let author = self.author(row, ["OwnerUserId", "OwnerDisplayName"], &name)?;
-        let (section, title) = (Some(self.spool.section.clone()), row.optional("Title")?);
         let post = ImportedPost {
-            section,
-            title,
+            section: Some(self.spool.section.clone()),
+            title: row.optional("Title")?,
             text: Some(text),
             status: status(row),
             ..ImportedPost::new(Some(name), author, created_at)
@@ -148,7 +148,8 @@ impl Dump<'_> {
             return Ok(());
         };
         let Some(text) = self.body(row, "comments") else { return Ok(()) };
-        let (name, Time(created_at)) = (self.post_in(row, "Id")?, row.required("CreationDate")?);
+        let name = self.post_in(row, "Id")?;
+        let Time(created_at) = row.required("CreationDate")?;
         let author = self.author(row, ["OwnerUserId", "OwnerDisplayName"], &name)?;
         let answer = ImportedComment {
             status: status(row),
@@ -158,17 +159,15 @@ impl Dump<'_> {
     }
 
     fn comment(&mut self, row: &Element) -> Result<()> {
-        let (name, Time(created_at)) =
-            (self.site.item("comment", row.required::<u64>("Id")?)?, row.required("CreationDate")?);
+        let name = self.site.item("comment", row.required::<u64>("Id")?)?;
+        let Time(created_at) = row.required("CreationDate")?;
         let Some(on) =
             self.target(row, "PostId", "comments whose question or answer is not in the dump")?
         else {
             return Ok(());
         };
-        let (author, text) = (
-            self.author(row, ["UserId", "UserDisplayName"], &name)?,
-            row.optional("Text")?.unwrap_or_default(),
-        );
+        let author = self.author(row, ["UserId", "UserDisplayName"], &name)?;
+        let text = row.optional("Text")?.unwrap_or_default();
         self.spool.add(
             &row.place,
             ImportRecord::Comment(ImportedComment::new(name, on, author, text, created_at)),
@@ -177,7 +176,8 @@ impl Dump<'_> {
 
     /// A dump does not say who voted, so each vote has a voter of its own.
     fn vote(&mut self, row: &Element) -> Result<()> {
-        let (id, Time(created_at)) = (row.required::<u64>("Id")?, row.required("CreationDate")?);
+        let id = row.required::<u64>("Id")?;
+        let Time(created_at) = row.required("CreationDate")?;
         if row.required::<u8>("VoteTypeId")? != UP_VOTE {
             self.spool.summary.skip("votes that are not up-votes");
             return Ok(());

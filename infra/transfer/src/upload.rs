@@ -82,7 +82,8 @@ impl Upload {
         self.wait_until_sending(BATCHES_AT_ONCE - 1).await?;
         let (labels, records): (Vec<_>, Vec<_>) = self.open.drain(..).unzip();
         self.open_bytes = 0;
-        let (client, Flags { with_points, screen }) = (self.client.clone(), self.flags);
+        let client = self.client.clone();
+        let Flags { with_points, screen } = self.flags;
         self.sending.spawn(async move {
             let report = client.import(&ImportBatch { records, with_points, screen }).await?;
             Ok(labels.into_iter().zip(report.outcomes).collect())

@@ -97,7 +97,8 @@ impl Elements {
                 Event::Start(start) => {
                     let element =
                         Element::begun_by(&start, format!("{} line {}", self.file, self.line))?;
-                    let (root, found) = (self.root, element.name.escape_debug());
+                    let root = self.root;
+                    let found = element.name.escape_debug();
                     ensure!(
                         !self.open.is_empty() || element.name == root,
                         "expected <{root}>, found <{found}>"

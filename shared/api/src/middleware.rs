@@ -27,10 +27,13 @@ pub async fn trace(mut request: Request, next: Next) -> Response {
     if let Ok(value) = HeaderValue::from_str(trace_id.as_str()) {
         response.headers_mut().insert("x-trace-id", value);
     }
-    let (trace_id, method) = (trace_id.as_str(), method.as_str());
-    let (route, status) = (route.as_ref().map(MatchedPath::as_str), response.status().as_u16());
+    let trace_id = trace_id.as_str();
+    let method = method.as_str();
+    let route = route.as_ref().map(MatchedPath::as_str);
+    let status = response.status().as_u16();
     let problem = response.extensions().get::<Logged>();
-    let (code, ms) = (problem.map(|problem| problem.code), started.elapsed().as_millis());
+    let code = problem.map(|problem| problem.code);
+    let ms = started.elapsed().as_millis();
     let ms = u64::try_from(ms).unwrap_or(u64::MAX);
     match problem.and_then(|problem| problem.cause.as_deref()) {
         Some(error) => tracing::error!(trace_id, method, route, status, code, ms, error, "request"),

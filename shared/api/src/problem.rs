@@ -94,11 +94,6 @@ impl Problem {
         Self { cause: Some(cause.to_string()), ..problem }
     }
 
-    /// A failure of a queue or a bucket.
-    pub fn from_service(error: anyhow::Error) -> Self {
-        Self::unavailable(format!("{error:#}"))
-    }
-
     pub fn internal(cause: impl ToString) -> Self {
         let detail = "the request failed; the log has its trace ID";
         let problem = Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail);
@@ -118,6 +113,13 @@ impl Problem {
 impl From<Invalid> for Problem {
     fn from(invalid: Invalid) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, invalid.code, invalid.detail)
+    }
+}
+
+/// Queues and buckets are what fail with this type, so the request is worth retrying.
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        Self::unavailable(format!("{error:#}"))
     }
 }
 

@@ -30,7 +30,8 @@ impl RateLimitCharge {
             .limit(action)
             .filter(|_| !caller.roles.include(Role::Service))?
             .times(caller.privileges(controls, account).rate_multiplier);
-        let (Limit { burst, per_minute }, name) = (limit, action.name());
+        let Limit { burst, per_minute } = limit;
+        let name = action.name();
         let cause = format!("the limit on `{name}` is {burst} at once, then {per_minute} a minute");
         let bucket = BucketId::of(&caller.user, action);
         Some(Self { bucket, rate: limit.rate(), code: "rate_limited", cause })

@@ -7,6 +7,8 @@
 //! moderation, events, counting, operations
 //! ```
 
+#![cfg_attr(test, allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::as_conversions))]
+
 mod base;
 pub mod comments;
 pub mod counting;
@@ -20,6 +22,8 @@ pub mod points;
 pub mod posts;
 pub mod ranking;
 pub mod semantics;
+#[cfg(test)]
+mod tests;
 pub mod timelines;
 
 pub use self::base::*;

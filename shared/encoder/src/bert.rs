@@ -23,7 +23,8 @@ pub struct Bert {
 
 impl Bert {
     pub fn load(file: &File<'_>) -> Result<Self> {
-        let (shape, mut tensors) = (file.shape, HashMap::new());
+        let shape = file.shape;
+        let mut tensors = HashMap::new();
         for (name, (dims, bytes)) in &file.tensors {
             let tensor = Tensor::from_raw_buffer(bytes, DType::F16, dims, &Device::Cpu)?;
             tensors.insert((*name).to_owned(), tensor);
@@ -56,7 +57,8 @@ impl Bert {
     }
 
     fn look_up(&self, tokens: &[u32]) -> Result<Tensor> {
-        let (width, mut values) = (self.shape.width, Vec::new());
+        let width = self.shape.width;
+        let mut values = Vec::new();
         for &token in tokens {
             let nth = usize::try_from(token)?;
             let word = self.words.chunks_exact(width).nth(nth).zip(self.word_steps.get(nth));
@@ -120,9 +122,11 @@ impl Layer {
                 .map(|text| split(text?))
                 .collect::<candle_core::Result<Vec<_>>>()
         };
-        let (queries, keys, values) =
-            (by_head(&self.query)?, by_head(&self.key)?, by_head(&self.value)?);
-        let (scale, mut texts) = (f64::from(u32::try_from(head_width)?).sqrt(), Vec::new());
+        let queries = by_head(&self.query)?;
+        let keys = by_head(&self.key)?;
+        let values = by_head(&self.value)?;
+        let scale = f64::from(u32::try_from(head_width)?).sqrt();
+        let mut texts = Vec::new();
         for ((query, key), value) in queries.iter().zip(keys).zip(values) {
             let shares = softmax_last_dim(&(query.matmul(&key.t()?)? / scale)?)?;
             texts.push(shares.matmul(&value)?.transpose(0, 1)?.flatten_from(1)?);

@@ -52,7 +52,8 @@ impl Encoder {
     }
 
     pub fn encode(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Encoded>> {
-        let (mut encoded, mut batch) = (Vec::new(), Vec::new());
+        let mut encoded = Vec::new();
+        let mut batch = Vec::new();
         for (text, nth) in texts.iter().zip(1..) {
             batch.push(self.tokens(text.as_ref())?);
             if nth == texts.len()

@@ -75,7 +75,8 @@ pub fn pack(files: &Files<'_>) -> Result<Vec<u8>> {
         .with_context(|| format!("{WEIGHTS} is damaged, or only a Git LFS pointer"))?;
 
     let table = weights.remove(WORDS).with_context(|| format!("{WEIGHTS} has no `{WORDS}`"))?;
-    let (mut words, mut word_steps) = (Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut word_steps = Vec::new();
     for word in table.to_dtype(DType::F32)?.to_vec2::<f32>()? {
         let (steps, step) = quantised(&word);
         words.extend(steps.into_iter().map(i8::cast_unsigned));

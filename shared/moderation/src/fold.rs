@@ -100,8 +100,11 @@ fn simplified(c: char) -> char {
 /// Passes on the plain form of `c`: nothing for an accent, and several characters for a ligature.
 pub fn fold(c: char, mut give: impl FnMut(Folded)) {
     if let Some(plain) = Some(c).filter(char::is_ascii).or_else(|| boxed_letter(c)) {
-        let (class, was_capital) = (class_of(plain), plain.is_ascii_uppercase());
-        return give(Folded { c: plain.to_ascii_lowercase(), class, was_capital });
+        return give(Folded {
+            c: plain.to_ascii_lowercase(),
+            class: class_of(plain),
+            was_capital: plain.is_ascii_uppercase(),
+        });
     }
     // `™` would become letters, and join the words on either side of it.
     let is_sign = class_of(c) == Class::Symbol
@@ -111,7 +114,7 @@ pub fn fold(c: char, mut give: impl FnMut(Folded)) {
         return give(Folded { c, class: Class::Symbol, was_capital: false });
     }
     for c in c.nfkc().filter(|&c| c != SOFT_HYPHEN && c.script() != Script::Inherited) {
-        let (class, was_capital) = (class_of(c), c.is_uppercase());
+        let class = class_of(c);
         let c = match (class, c.nfd().next().unwrap_or(c)) {
             (Class::Letter, bare) if bare.is_ascii() => bare.to_ascii_lowercase(),
             (Class::Letter, bare) => {
@@ -119,6 +122,6 @@ pub fn fold(c: char, mut give: impl FnMut(Folded)) {
             }
             _ => simplified(c),
         };
-        give(Folded { c, class, was_capital });
+        give(Folded { c, class, was_capital: c.is_uppercase() });
     }
 }

@@ -81,7 +81,8 @@ impl Entry {
 
 /// Whether a word with `inner` at its edge ends there, given the unit beyond.
 fn is_edge(inner: &Unit, outer: &Unit, gap: Gap) -> bool {
-    let (inner, outer) = (inner.folded.class, outer.folded.class);
+    let inner = inner.folded.class;
+    let outer = outer.folded.class;
     match (inner, outer) {
         _ if gap != Gap::None => true,
         (Class::Unspaced, _) | (_, Class::Unspaced | Class::Symbol) => true,

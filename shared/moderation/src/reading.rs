@@ -68,7 +68,8 @@ impl NormalisedText {
 
     pub fn of(text: &str, symbols: Symbols) -> Self {
         let has_letter_symbols = symbols == Symbols::AsLetters;
-        let (mut reading, mut gap) = (Self { has_letter_symbols, ..Self::default() }, Gap::Space);
+        let mut reading = Self { has_letter_symbols, ..Self::default() };
+        let mut gap = Gap::Space;
         for (start, original) in text.char_indices() {
             fold(original, |folded| {
                 let is_skipped = match symbols {
@@ -102,7 +103,8 @@ impl NormalisedText {
 
     /// Chinese as toneless pinyin, with a gap around each syllable. Tone numbers are gaps too.
     pub fn by_sound(&self) -> Self {
-        let (mut sounds, mut is_apart) = (Self::default(), false);
+        let mut sounds = Self::default();
+        let mut is_apart = false;
         for unit in &self.units {
             let syllable = unit.folded.c.to_pinyin().map(|it| it.plain());
             is_apart |=

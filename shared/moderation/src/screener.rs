@@ -72,7 +72,8 @@ impl Screener {
 
     /// Screens a text. Given its vector, it scores again what the model is unsure of.
     pub fn assess(&self, writing: &Writing, vector: Option<&(ModelId, Vector)>) -> Assessment {
-        let (mut matches, mut scores) = (self.matches(writing), self.model.scores(&writing.text()));
+        let mut matches = self.matches(writing);
+        let mut scores = self.model.scores(&writing.text());
         if let Some((encoder, vector)) = vector {
             self.model.look_again(&mut scores, encoder, vector);
         }

@@ -29,10 +29,8 @@ pub fn tidy_words(words: &[String]) -> Result<Vec<&str>, Invalid> {
     if let Some(index) =
         words.iter().position(|word| word.trim().chars().nth(MAX_WORD_CHARS).is_some())
     {
-        return Err(Invalid::new(
-            "text_too_long",
-            format!("words[{index}]: has over {MAX_WORD_CHARS} characters"),
-        ));
+        let detail = format!("words[{index}]: has over {MAX_WORD_CHARS} characters");
+        return Err(Invalid::new("text_too_long", detail));
     }
     let mut seen = HashSet::new();
     let trimmed = words.iter().map(|word| word.trim().trim_start_matches('\u{FEFF}'));
@@ -69,8 +67,8 @@ struct NormalisedTexts {
 
 impl NormalisedTexts {
     fn of(text: &str) -> Self {
-        let (plain, literal) =
-            (NormalisedText::of(text, Symbols::Skipped), NormalisedText::of(text, Symbols::Kept));
+        let plain = NormalisedText::of(text, Symbols::Skipped);
+        let literal = NormalisedText::of(text, Symbols::Kept);
         let with_stand_ins =
             literal.has_stand_ins().then(|| NormalisedText::of(text, Symbols::AsLetters));
         Self { sounds: plain.by_sound(), plain, with_stand_ins, literal }

@@ -95,7 +95,9 @@ impl<K: Eq + Hash + Clone, V: Clone> ShortCache<K, Option<V>> {
         wanted: impl Into<Freshness>,
         load: impl FnOnce(Vec<K>) -> F,
     ) -> Result<HashMap<K, V>, E> {
-        let (wanted, mut found, mut missing) = (wanted.into(), HashMap::new(), Vec::new());
+        let wanted = wanted.into();
+        let mut found = HashMap::new();
+        let mut missing = Vec::new();
         for key in keys {
             match self.get(key, wanted) {
                 Some(cached) => found.extend(cached.map(|value| (key.clone(), value))),

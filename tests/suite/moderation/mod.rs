@@ -4,7 +4,6 @@ mod bans;
 mod circles;
 mod learning;
 mod policy;
-mod properties;
 mod reported_edits;
 mod reports;
 mod restoring;

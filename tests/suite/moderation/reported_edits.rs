@@ -100,7 +100,10 @@ async fn the_same_holds_for_comments_and_names_until_their_author_is_erased() {
 
     let queue = site.queue().await;
     assert_eq!(ids(&queue), [comment.as_str(), "name:author"]);
-    assert!(queue.iter().all(|case| case["reported_texts"] == json!([["an insult"]])));
+    assert!(
+        !queue.is_empty()
+            && queue.iter().all(|case| case["reported_texts"] == json!([["an insult"]]))
+    );
 
     author.delete("/v1/me").await.ok();
     site.drain().await;

@@ -157,7 +157,7 @@ async fn the_content_alone_gives_an_empty_stack_the_same_posts_people_and_settin
     };
     let (before, after) = (lines(&old).await, lines(&new).await);
     assert_eq!(Vec::from_iter(before.symmetric_difference(&after)), Vec::<&String>::new());
-    assert!(before.iter().all(|line| !line.contains("leaver")));
+    assert!(!before.is_empty() && before.iter().all(|line| !line.contains("leaver")));
     for field in [r#""by_staff":true"#, r#""article":true"#] {
         assert!(after.iter().any(|line| line.contains(field)), "{field}");
     }

@@ -5,7 +5,6 @@ mod deductions;
 mod histories;
 mod leaderboards;
 mod levels;
-mod properties;
 mod repairs;
 mod reports;
 mod rules;

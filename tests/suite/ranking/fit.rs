@@ -5,10 +5,7 @@ use teahouse_domain::ranking::{
     fit::{Fit, History, PastPost},
 };
 
-use crate::{
-    properties::post_id,
-    support::{Site, teahouse},
-};
+use crate::support::{Site, teahouse};
 
 const AHEAD: SignedDuration = SignedDuration::from_hours(6);
 
@@ -26,7 +23,7 @@ fn post(number: u32, likes_last: bool) -> PastPost {
     };
     let (likes, comments) = if likes_last { (lasting, burst) } else { (burst, lasting) };
     PastPost {
-        id: post_id(number.try_into().unwrap()),
+        id: teahouse_domain::PostId::for_external(&number.to_string().parse().unwrap()),
         author: "a".parse().unwrap(),
         created_at: hours(at),
         likes,

@@ -5,7 +5,6 @@ mod experiments;
 mod fit;
 mod lists;
 mod preview;
-mod properties;
 mod schedule;
 
 use jiff::SignedDuration;

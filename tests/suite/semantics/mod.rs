@@ -3,7 +3,6 @@
 mod fetch;
 mod for_you;
 mod interests;
-mod properties;
 mod published_model;
 mod screening;
 mod topics;

@@ -44,3 +44,14 @@ pub fn encoded(text: &str) -> String {
 pub fn repository() -> &'static std::path::Path {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
+
+/// The text of each Rust file below a folder of the repository, by its path within that folder.
+pub fn sources(folder: &str) -> std::collections::BTreeMap<String, String> {
+    let root = repository().join(folder);
+    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |path: std::path::PathBuf| {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        (name, std::fs::read_to_string(&path).unwrap())
+    };
+    files.filter(|path| path.extension().is_some_and(|it| it == "rs")).map(read).collect()
+}

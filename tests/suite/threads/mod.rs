@@ -6,7 +6,6 @@ mod hidden;
 mod hot;
 mod limits;
 mod lists;
-mod properties;
 mod reads;
 mod spike;
 mod template;

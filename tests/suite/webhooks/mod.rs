@@ -2,7 +2,6 @@
 
 mod delivery;
 mod events;
-mod targets;
 
 use std::sync::{Arc, Mutex};
 

@@ -43,8 +43,8 @@ pub struct Adjustment {
 
 fn view(api: &Api, Grant { head, reason, created_by, created_at, .. }: Grant) -> Adjustment {
     let GrantHead { id, user, amount: points, occurred_at, .. } = head;
-    let (reason, day) = (reason.unwrap_or_default(), api.day_of(occurred_at));
-    Adjustment { id, user, points, reason, day, created_by, created_at }
+    let reason = reason.unwrap_or_default();
+    Adjustment { id, user, points, reason, day: api.day_of(occurred_at), created_by, created_at }
 }
 
 /// Give or take points. They reach the total when their day is next settled. Needs `operator`.
@@ -57,7 +57,8 @@ pub async fn adjust_points(
     Creation { body: new, attempt }: Creation<NewAdjustment>,
 ) -> Result<(StatusCode, Json<Adjustment>)> {
     caller.require(Role::Operator)?;
-    let (now, viewer) = (caller.stamp.changed_at, caller.as_viewer());
+    let now = caller.stamp.changed_at;
+    let viewer = caller.as_viewer();
     let head = async |id| {
         let today = api.day_of(now);
         if new.day.is_some_and(|day| !(oldest_online_day(today)..=today).contains(&day)) {
@@ -96,7 +97,8 @@ pub async fn list_adjustments(
     query: PageQuery,
 ) -> Result<Json<Page<Adjustment>>> {
     caller.require(Role::Operator)?;
-    let (api, user) = (&api, user.as_ref());
+    let api = &api;
+    let user = user.as_ref();
     let views = |ids: Vec<GrantId>| async move {
         let grants = api.store.get_many::<Grant>(&ids, Read::Eventual).await?.into_iter();
         let wanted = grants.filter(|(_, grant)| user.is_none_or(|user| grant.head.user == *user));

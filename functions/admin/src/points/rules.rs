@@ -74,8 +74,15 @@ fn draft(
     actions: RuleChanges,
     note: Option<String>,
 ) -> RulesVersion {
-    let (created_by, created_at) = (caller.user.clone(), caller.stamp.changed_at);
-    RulesVersion { number: 0, from_day, repair: false, actions, note, created_by, created_at }
+    RulesVersion {
+        number: 0,
+        from_day,
+        repair: false,
+        actions,
+        note,
+        created_by: caller.user.clone(),
+        created_at: caller.stamp.changed_at,
+    }
 }
 
 /// Change or add actions from a day on. Needs `operator`.
@@ -94,10 +101,8 @@ pub async fn change_rules(
         return Err(Invalid::new("day_has_ended", detail).into());
     }
     let version = draft(&caller, from_day, change.actions, change.note);
-    Ok((
-        StatusCode::CREATED,
-        Json(api.store.add_rules::<Problem>(version, None, &caller.stamp).await?),
-    ))
+    let version = api.store.add_rules::<Problem>(version, None, &caller.stamp).await?;
+    Ok((StatusCode::CREATED, Json(version)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -139,10 +144,8 @@ pub async fn repair(
 
 fn check_repairable(day: Day, today: Day, actions: &RuleChanges) -> Result<(), Invalid> {
     if day >= today {
-        return Err(Invalid::new(
-            "day_not_ended",
-            "day: has not ended; change the rules from it on",
-        ));
+        let detail = "day: has not ended; change the rules from it on";
+        return Err(Invalid::new("day_not_ended", detail));
     }
     if day < oldest_online_day(today) && actions.names(&Action::VISIT) {
         let detail = format!(

@@ -110,8 +110,8 @@ pub async fn list_runs(
     let listing = Listing::runs(kind);
     let mut pager = Pager::new(&api, listing.name(), &query)?;
     while let Some(wanted) = pager.wanted() {
-        let (runs, mut entries) =
-            (api.store.list(&listing, pager.after(), wanted).await?, Vec::new());
+        let runs = api.store.list(&listing, pager.after(), wanted).await?;
+        let mut entries = Vec::new();
         for Entry { position, value: run } in runs.entries {
             entries.push(Entry { position, value: view(&api, run).await? });
         }

@@ -45,8 +45,8 @@ impl Request {
             .chain(ranked.map(|post| (post.id, Some(post.score))))
             .collect();
 
-        let (place, mut suggested) =
-            (|passed: usize| HotCursor { passed, ..start.clone() }, vec![]);
+        let place = |passed: usize| HotCursor { passed, ..start.clone() };
+        let mut suggested = vec![];
         while let Some(wanted) = pager.wanted() {
             let passed = pager.after().map_or(0, |place| place.passed);
             let entries = list.iter().zip(1..).skip(passed).take(wanted);
@@ -91,10 +91,8 @@ impl Request {
             snapshot = self.snapshot(&self.snapshot_id(None, version)).await?;
         }
         let version = snapshot.as_ref().map_or(0, |snapshot| snapshot.version);
-        Ok((
-            HotCursor { version, arm, pinned: list_start.pinned, passed: 0, read_at: self.now },
-            snapshot,
-        ))
+        let pinned = list_start.pinned;
+        Ok((HotCursor { version, arm, pinned, passed: 0, read_at: self.now }, snapshot))
     }
 
     async fn resume(&self, place: &HotCursor) -> Result<(HotCursor, Option<Arc<Snapshot>>)> {

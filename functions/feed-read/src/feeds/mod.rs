@@ -107,7 +107,8 @@ impl Request {
 
     async fn newest(&self, query: &PageQuery) -> Result<Feed> {
         let listing = Listing::newest_posts(&self.scope);
-        let (mut pager, mut suggested) = (Pager::new(&self.api, listing.name(), query)?, vec![]);
+        let mut pager = Pager::new(&self.api, listing.name(), query)?;
+        let mut suggested = vec![];
         while let Some(wanted) = pager.wanted() {
             let slice = self.api.store.list(&listing, pager.after(), wanted).await?;
             let mut posts;

@@ -59,7 +59,9 @@ pub async fn get_timeline(
     Query(SinceQuery { since }): Query<SinceQuery>,
     query: PageQuery,
 ) -> Result<Json<Timeline>> {
-    let (reader, viewer, now) = (&caller.user, caller.as_viewer(), caller.stamp.changed_at);
+    let reader = &caller.user;
+    let viewer = caller.as_viewer();
+    let now = caller.stamp.changed_at;
     let since = since.filter(|since| !since.is_empty());
     let poll = since.as_deref().map(|since| Poll::open(&api, reader, since)).transpose()?;
     let list = format!("timeline/{}/{reader}", since.as_deref().unwrap_or_default());

@@ -116,13 +116,15 @@ impl<'a> Sources<'a> {
         depth: usize,
     ) -> Result<Slice<TimelineEntry>> {
         let store = &self.api.store;
-        let (pushed, own) = (Listing::inbox(self.reader), Listing::outbox(self.reader));
+        let pushed = Listing::inbox(self.reader);
+        let own = Listing::outbox(self.reader);
         let (inbox, pushed, own) = tokio::try_join!(
             self.inbox.get_or_try_init(|| self.read_inbox()),
             store.list(&pushed, after, depth),
             store.list(&own, after, depth),
         )?;
-        let (floor, pulled) = (inbox.floor.clone(), inbox.pulled.clone());
+        let floor = inbox.floor.clone();
+        let pulled = inbox.pulled.clone();
         let mut merge = Merge::new(READ_AHEAD);
         self.admit(&mut merge, pushed);
         self.admit(&mut merge, own);
@@ -163,7 +165,9 @@ impl<'a> Sources<'a> {
         after: Option<&Position>,
         wanted: usize,
     ) -> Result<()> {
-        let (store, recent, now) = (&self.api.store, self.recent, self.now);
+        let store = &self.api.store;
+        let recent = self.recent;
+        let now = self.now;
         let depth = wanted.max(DEFAULT_LIMIT);
         let mut reads = Vec::new();
         for author in authors.iter().filter(|author| !self.skipped.contains(author)) {
@@ -191,7 +195,8 @@ impl<'a> Sources<'a> {
     }
 
     async fn read_inbox(&self) -> Result<Inbox> {
-        let (store, pull_list) = (&self.api.store, Listing::pulled_by(self.reader));
+        let store = &self.api.store;
+        let pull_list = Listing::pulled_by(self.reader);
         let (account, pulled) =
             tokio::try_join!(self.account.read(store), store.list_all(&pull_list),)?;
         let account = account.fact();

@@ -44,8 +44,8 @@ pub struct Charges {
 
 impl Charges {
     pub fn of(usage: &Usage) -> Self {
-        let (invocations, requests) =
-            (f64::from(usage.invocations), f64::from(usage.http_requests));
+        let invocations = f64::from(usage.invocations);
+        let requests = f64::from(usage.http_requests);
         let seconds = invocations * assumed::SECONDS_PER_INVOCATION
             + f64::from(usage.dynamodb_calls) * assumed::SECONDS_PER_CALL;
         let log_gb =

@@ -40,7 +40,8 @@ pub struct Options {
 /// Each action, what one takes, and how many there are in a month.
 async fn actions(options: &Options) -> Result<Vec<(&'static str, Metered, f64)>> {
     let reads = f64::from(options.calls) * f64::from(options.reads) / 100.0;
-    let (posts, quarter) = (f64::from(options.posts), reads / 4.0);
+    let posts = f64::from(options.posts);
+    let quarter = reads / 4.0;
     let others = f64::from(options.calls) - reads - posts;
     ensure!(others >= 0.0, "--posts: there are only {:.0} calls that write", others + posts);
     let signed_in = quarter * f64::from(options.signed_in) / 100.0;
@@ -48,7 +49,8 @@ async fn actions(options: &Options) -> Result<Vec<(&'static str, Metered, f64)>>
 
     let site = Site::empty().await?;
     let (post, comment) = site.populate(options.followers).await?;
-    let (one, thread) = (format!("/v1/posts/{post}"), format!("/v1/posts/{post}/comments"));
+    let one = format!("/v1/posts/{post}");
+    let thread = format!("/v1/posts/{post}/comments");
     let put = async |user: &str, path: String| site.call(user, Method::PUT, &path, None).await;
     let like_comment = async |user: &str| put(user, format!("/v1/comments/{comment}/like")).await;
     Ok(vec![
@@ -94,13 +96,15 @@ pub async fn run(options: &Options) -> Result<()> {
     let actions = actions(options).await?;
     let mut text = "| Action | Write units | Read units | $ a million | In a month | $ a month |\n|---|---:|---:|---:|---:|---:|\n".to_owned();
     for (name, Metered { write_units, read_units, charges }, count) in &actions {
-        let (million, month) = (charges.total() * 1e6, charges.total() * count);
+        let million = charges.total() * 1e6;
+        let month = charges.total() * count;
         text += &format!(
             "| {name} | {write_units:.1} | {read_units:.1} | {million:.2} | {count:.0} | {month:.2} |\n"
         );
     }
     let used: Charges = actions.iter().map(|(_, each, count)| each.charges.times(*count)).sum();
-    let (fixed, empty) = (FixedCharges::of_the_template()?, Site::empty().await?);
+    let fixed = FixedCharges::of_the_template()?;
+    let empty = Site::empty().await?;
     let idle = empty.an_hour(0).await?.charges.times(HOURS_IN_MONTH);
     let lines = [
         ("Requests and units", used.requests, idle.requests),

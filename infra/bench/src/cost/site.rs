@@ -159,8 +159,8 @@ impl Site {
     }
 
     pub async fn comment(&self, user: &str, post: &str) -> Result<String> {
-        let (path, comment) =
-            (format!("/v1/posts/{post}/comments"), json!({ "text": comment_text(0) }));
+        let path = format!("/v1/posts/{post}/comments");
+        let comment = json!({ "text": comment_text(0) });
         text_at(&self.call(user, Method::POST, &path, Some(comment)).await?, "/id")
     }
 
@@ -173,7 +173,8 @@ impl Site {
         for nth in 0..followers {
             follow(format!("follower{nth}"), "writer").await?;
         }
-        let (post, mut comment) = (self.post("writer").await?, String::new());
+        let post = self.post("writer").await?;
+        let mut comment = String::new();
         self.stack.drain().await?;
         for author in (0..PAGE).map(|nth| format!("author{nth}")) {
             for nth in 0..SAMPLES {

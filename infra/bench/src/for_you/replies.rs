@@ -60,7 +60,8 @@ fn parse(line: &str) -> Result<(CommentId, RedditComment)> {
 }
 
 fn read_into(comments: &mut Comments, path: &Path) -> Result<()> {
-    let ((name, mut input), mut line) = (input::open(path)?, String::new());
+    let (name, mut input) = input::open(path)?;
+    let mut line = String::new();
     for number in 1.. {
         line.clear();
         input.set_limit(MAX_RECORD_BYTES);
@@ -88,7 +89,8 @@ pub fn choices(comments: &Comments) -> Vec<Choice> {
     let mut in_order = Vec::from_iter(comments);
     in_order.sort_by_key(|(id, it)| (it.at, **id));
     let mut threads = HashMap::<&str, Vec<(&str, Engagement)>>::new();
-    let (mut histories, mut choices) = (HashMap::<&str, Vec<CommentId>>::new(), Vec::new());
+    let mut histories = HashMap::<&str, Vec<CommentId>>::new();
+    let mut choices = Vec::new();
     for (id, said) in in_order {
         let thread = threads.entry(&said.thread).or_default();
         let Some(chosen) = said.parent else {

@@ -59,13 +59,16 @@ async fn trial(earners: u32, idle: u32, seed: u64) -> Result<Vec<String>> {
     site.stack.meter().reset();
     let started = Instant::now();
     site.settle().await?;
-    let (seconds, cost) = (started.elapsed().as_secs_f64(), site.stack.meter().read());
+    let seconds = started.elapsed().as_secs_f64();
+    let cost = site.stack.meter().read();
     site.check().await?;
 
-    let (footprint, count) = (worker.footprint().await, f64::from(earners));
+    let footprint = worker.footprint().await;
+    let count = f64::from(earners);
     let own =
         footprint.processor_time.map(|time| format!("{:.0}", 1e6 * time.as_secs_f64() / count));
-    let (writes, peak) = (cost.write_units / count, megabytes(footprint.peak_kib));
+    let writes = cost.write_units / count;
+    let peak = megabytes(footprint.peak_kib);
     output::print(format!(
         "| {earners:7} | {idle:7} | {seconds:7.1} | {:7.0} | {:>16} | {peak:>7} | {writes:16.3} | {:15.3} |\n",
         1e6 * seconds / count,

@@ -49,7 +49,8 @@ impl Site {
     /// Writes today's rows for the first `users`. One in ten of them earns while absent.
     pub async fn earn(&mut self, users: u32) -> Result<()> {
         let stamp = Stamp { changed_at: self.stack.now(), trace_id: 0.into() };
-        let (day, mut day_points) = (Day::of(stamp.changed_at, &TimeZone::UTC), 0);
+        let day = Day::of(stamp.changed_at, &TimeZone::UTC);
+        let mut day_points = 0;
         for numbers in Vec::from_iter(0..users).chunks(ROWS_PER_LOAD) {
             let mut seed = Seed::default();
             for number in numbers {
@@ -74,7 +75,8 @@ impl Site {
 
     fn habits(&mut self, is_absent: bool) -> (Vec<(Action, i64)>, i64) {
         let first = if is_absent { Action::SHARE } else { Action::VISIT };
-        let (mut counts, mut points) = (vec![(first, 1)], 1);
+        let mut counts = vec![(first, 1)];
+        let mut points = 1;
         for (action, one_in, rate, cap) in HABITS {
             if self.dice.u32(..one_in) == 0 {
                 let count = 1_000 / self.dice.i64(1..=1_000);

@@ -58,7 +58,8 @@ async fn trial(size: u32, options: &Options) -> Result<String> {
     let (stack, host) = empty_site().await?;
     let section = Section::generate(size, options.hours, options.seed, stack.now())?;
     section.load(&stack, &host).await?;
-    let (mut runs, mut costs) = (Vec::new(), Vec::new());
+    let mut runs = Vec::new();
+    let mut costs = Vec::new();
     for _ in 0..options.runs {
         stack.meter().reset();
         let worker = Worker::start(&stack, "score-aggregate")?;
@@ -75,7 +76,8 @@ async fn trial(size: u32, options: &Options) -> Result<String> {
     runs.sort_by_key(|run| run.time);
     let (median, cost) = runs.get(runs.len() / 2).zip(costs.pop()).context("nothing was run")?;
     let peak = megabytes(runs.iter().filter_map(|run| run.peak_kib).max());
-    let (seconds, count) = (median.time.as_secs_f64(), f64::from(size));
+    let seconds = median.time.as_secs_f64();
+    let count = f64::from(size);
     Ok(format!(
         "| {size:10} | {seconds:7.2} | {:7.1} | {peak:>7} | {:10.1} | {:4.3} | {:11} |\n",
         1e6 * seconds / count,

@@ -25,7 +25,8 @@ pub struct Section {
 impl Section {
     /// Every post has enough likes to pass the floor, so none can be dropped unsorted.
     pub fn generate(size: u32, hours: i64, seed: u64, now: Timestamp) -> Result<Self> {
-        let (mut dice, span) = (Rng::with_seed(seed), hours * 3_600);
+        let mut dice = Rng::with_seed(seed);
+        let span = hours * 3_600;
         let posts = (0..size).map(|number| {
             Ok(Candidate {
                 id: PostId::for_external(&number.to_string().parse()?),

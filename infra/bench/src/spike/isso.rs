@@ -32,8 +32,8 @@ impl Isso {
     /// Isso calls `website` once as it starts, so that must be a server of ours.
     pub async fn time(program: &Path, website: &Url, size: u32, samples: usize) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let (database, settings) =
-            (folder.path().join("comments.db"), folder.path().join("isso.cfg"));
+        let database = folder.path().join("comments.db");
+        let settings = folder.path().join("isso.cfg");
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
         // Isso's guard limits each address, and every request here has the same one.
         let text = format!(
@@ -60,7 +60,8 @@ impl Isso {
         (|| comment(0)).retry(pauses).await.context("Isso did not start")?;
         rusqlite::Connection::open(&database)?.execute(FILL, [size])?;
 
-        let (mut accepting, mut first_page) = (Stopwatch::default(), Stopwatch::default());
+        let mut accepting = Stopwatch::default();
+        let mut first_page = Stopwatch::default();
         for _ in 0..samples {
             let page = first_page
                 .time(server.get("/?uri=/story&sort=newest&limit=20&nested_limit=0"))

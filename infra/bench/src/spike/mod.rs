@@ -44,7 +44,8 @@ pub async fn run(options: &Options) -> Result<()> {
 }
 
 async fn trial(size: u32, options: &Options) -> Result<Figures> {
-    let (mut figures, story) = (Figures::default(), Story::open(size).await?);
+    let mut figures = Figures::default();
+    let story = Story::open(size).await?;
     // Isso runs first, so that a wrong path does not waste the rest of the trial.
     let rival = match &options.isso {
         Some(program) => Some(Isso::time(program, story.stack.url(), size, options.samples).await?),

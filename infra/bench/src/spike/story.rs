@@ -61,8 +61,8 @@ impl Story {
     }
 
     async fn publish(&self, text: &str) -> Result<String> {
-        let (post, reporter) =
-            (json!({ "section": "news", "text": text }), token("reporter", &[])?);
+        let post = json!({ "section": "news", "text": text });
+        let reporter = token("reporter", &[])?;
         text_at(
             &self.server.call(Method::POST, "/v1/posts", Some(&reporter), Some(post)).await?,
             "/id",
@@ -102,7 +102,8 @@ impl Story {
         to: &mut Figures,
     ) -> Result<()> {
         self.stack.drain().await?;
-        let (usage, count) = (self.stack.meter().read(), f64::from(count));
+        let usage = self.stack.meter().read();
+        let count = f64::from(count);
         to.record(format!("{what}, write units"), usage.write_units / count, budget);
         to.record(
             format!("{what}, on the hottest key"),
@@ -127,7 +128,8 @@ impl Story {
 
         self.stack.hold_queue(None);
         let began = Instant::now();
-        let (news, feed) = (self.publish("Other news").await?, "/v1/sections/news/posts?sort=new");
+        let news = self.publish("Other news").await?;
+        let feed = "/v1/sections/news/posts?sort=new";
         while text_at(&self.server.get(feed).await?, "/items/0/id")? != news {
             ensure!(began.elapsed() < LONGEST_WAIT, "a new post never reached its feed");
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -141,7 +143,8 @@ impl Story {
 
     /// Each user replies, comments in a circle, and likes the post and one of the newest comments.
     pub async fn react(&self, comments: &[String], figures: &mut Figures) -> Result<()> {
-        let (users, count) = (0..self.crowd.len(), u32::try_from(self.crowd.len())?);
+        let users = 0..self.crowd.len();
+        let count = u32::try_from(self.crowd.len())?;
         // Each reply is to a different comment by a different author, which is the most expensive
         // case.
         let parents = comments.iter().cycle().skip(self.crowd.len() / 2);
@@ -165,7 +168,9 @@ impl Story {
         let sum = |items: &[Value], field: &str| -> u64 {
             items.iter().filter_map(|item| item.get(field)?.as_u64()).sum()
         };
-        let (mut likes, mut replies, mut cursor) = (0, 0, Some(String::new()));
+        let mut likes = 0;
+        let mut replies = 0;
+        let mut cursor = Some(String::new());
         while let Some(place) = cursor {
             let page =
                 self.server.get(&format!("{post}/comments?limit=100&cursor={place}")).await?;

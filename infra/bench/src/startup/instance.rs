@@ -33,8 +33,8 @@ impl Instance {
         arguments: &[&str],
         variables: &BTreeMap<String, String>,
     ) -> Result<Self> {
-        let ((payloads, waiting), (report, outcomes)) =
-            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let (payloads, waiting) = mpsc::unbounded_channel();
+        let (report, outcomes) = mpsc::unbounded_channel();
         let waiting = Arc::new(Mutex::new(waiting));
         let next = async move || {
             let headers = [
@@ -47,8 +47,8 @@ impl Instance {
         let routes = Router::new()
             .route(&format!("{INVOCATIONS}/next"), get(next))
             .route(&format!("{INVOCATIONS}/1/{{kind}}"), post(answer));
-        let (listener, mut server) =
-            (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, JoinSet::new());
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let mut server = JoinSet::new();
 
         let mut command = Command::new(binary);
         command.args(arguments).env_clear().envs(variables).envs([

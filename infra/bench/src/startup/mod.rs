@@ -71,7 +71,8 @@ fn without_work(sample: &Value) -> Value {
 }
 
 pub async fn run(options: &Options) -> Result<()> {
-    let (samples, mut over) = (read_samples(&options.events)?, Vec::new());
+    let samples = read_samples(&options.events)?;
+    let mut over = Vec::new();
     let (stack, _) = site_with(|it| (it.demo, it.embeddings) = (true, true)).await?;
     output::print(
         "| Function | Start to first answer, ms | Empty, ms | Ratio | Peak, MB |\n|---|---:|---:|---:|---:|\n",
@@ -85,7 +86,8 @@ pub async fn run(options: &Options) -> Result<()> {
             instance.invoke(&payload).await.context(binary.to_owned())?;
             Ok(instance)
         };
-        let (mut own, mut empty) = (Stopwatch::default(), Stopwatch::default());
+        let mut own = Stopwatch::default();
+        let mut empty = Stopwatch::default();
         for _ in 0..options.runs {
             own.time(start(function, &[])).await?.stop().await?;
             empty.time(start("examples/empty", clients_of(function))).await?.stop().await?;
@@ -98,7 +100,9 @@ pub async fn run(options: &Options) -> Result<()> {
                 status.map_or(answer == json!({ "batchItemFailures": [] }), |it| it < 300);
             ensure!(is_good, "{function} answered a sample with {answer}");
         }
-        let (own, empty, peak) = (own.median_ms(), empty.median_ms(), instance.stop().await?);
+        let own = own.median_ms();
+        let empty = empty.median_ms();
+        let peak = instance.stop().await?;
         output::print(format!(
             "| {function} | {own:.1} | {empty:.1} | {:.2} | {} |\n",
             own / empty,

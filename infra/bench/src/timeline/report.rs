@@ -69,7 +69,8 @@ pub fn render(outcomes: &[Outcome], plan: &Plan) -> String {
     let headings =
         ["Cold ms", "Times faster than pull", "Cold read units", "Warm ms", "Warm read units"];
     let wide_pages = table(&title, headings, outcomes, |it| {
-        let (cold, warm) = (&it.wide_pages, &it.warm_wide_pages);
+        let cold = &it.wide_pages;
+        let warm = &it.warm_wide_pages;
         let speed_up = milliseconds(&pull.wide_pages, 50) / milliseconds(cold, 50);
         [
             milliseconds(cold, 50),

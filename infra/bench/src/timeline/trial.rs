@@ -65,7 +65,8 @@ struct Trial<'a> {
 pub async fn run(plan: &Plan, scenario: Scenario) -> Result<Outcome> {
     let (stack, host) = empty_site().await?;
     // A run that met midnight would count every reader's first request of a day.
-    let (now, day) = (stack.now().as_second(), days(1).as_secs());
+    let now = stack.now().as_second();
+    let day = days(1).as_secs();
     stack.skip(SignedDuration::from_secs(day - now % day + 1)).await?;
     let style =
         ProgressStyle::with_template("{prefix}: {msg:10} {wide_bar} {human_pos}/{human_len}")?;
@@ -74,17 +75,21 @@ pub async fn run(plan: &Plan, scenario: Scenario) -> Result<Outcome> {
     let trial = Trial { plan, scenario, stack, host, progress };
     trial.load().await?;
 
-    let (meter, wide_reader) = (trial.stack.meter(), plan.wide_reader()?);
+    let meter = trial.stack.meter();
+    let wide_reader = plan.wide_reader()?;
     meter.reset();
     let started = Instant::now();
     trial.publish().await?;
-    let (publishing_time, publishing) = (started.elapsed(), meter.read());
+    let publishing_time = started.elapsed();
+    let publishing = meter.read();
     let wide_inbox = format!("ViewsTable inbox#{}", wide_reader.id);
     let inbox_writes =
         meter.write_units(|key| key.starts_with("ViewsTable inbox#") && key != wide_inbox);
 
     trial.begin("reading", plan.readers().count() + WIDE_READS)?;
-    let (mut pages, mut wide_pages, mut warm_wide_pages) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pages = Vec::new();
+    let mut wide_pages = Vec::new();
+    let mut warm_wide_pages = Vec::new();
     for reader in plan.readers() {
         pages.push(trial.read_cold(reader).await?);
     }
@@ -124,7 +129,8 @@ impl Trial<'_> {
         };
 
         self.begin("loading", self.plan.members.len())?;
-        let (now, mut seed) = (self.stack.now(), Seed::default());
+        let now = self.stack.now();
+        let mut seed = Seed::default();
         let stamp = Stamp { changed_at: now, trace_id: new_trace_id() };
         for member in &self.plan.members {
             let mode = if is_pulled(member) { DeliveryMode::Pulled } else { DeliveryMode::Pushed };
@@ -132,7 +138,8 @@ impl Trial<'_> {
             seed.user(&delivery, member.followers, member.following.len(), &stamp)?;
             let is_active = member.is_active(active_percent);
             let seen_at = if is_active { now } else { shifted(now, days(-365)) };
-            let (seen_on, seen_at) = (Some(Day::of(seen_at, &TimeZone::UTC)), Some(seen_at));
+            let seen_on = Some(Day::of(seen_at, &TimeZone::UTC));
+            let seen_at = Some(seen_at);
             seed.account(
                 &Account { seen_on, seen_at, ..Account::blank(member.id.clone()) },
                 &stamp,

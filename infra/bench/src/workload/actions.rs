@@ -54,7 +54,8 @@ impl Client<'_> {
 
     /// Where nothing fits the chosen action yet, the user posts.
     async fn act(&mut self, user: User) -> Result<&'static str> {
-        let (any, own) = (self.pick(|_| true), self.pick(|it| it.author == user && !it.is_deleted));
+        let any = self.pick(|_| true);
+        let own = self.pick(|it| it.author == user && !it.is_deleted);
         let post = self.pick(|it| it.post.is_none() && !it.is_deleted);
         let (kind, outcome) = match (self.dice.u8(..100), any, own, post) {
             (0..30, Some(target), ..) => ("Like or unlike", self.like(user, target).await),
@@ -124,7 +125,8 @@ impl Client<'_> {
         under: Option<(ItemIndex, ItemIndex)>,
     ) -> Result<()> {
         let Some(answer) = answer else { return Ok(()) };
-        let (id, (post, target)) = (text_at(&answer, "/id")?, under.unzip());
+        let id = text_at(&answer, "/id")?;
+        let (post, target) = under.unzip();
         let item =
             Item { id, author, text, post, target, is_deleted: false, likers: BTreeSet::new() };
         self.workload.model.lock().items.push(item);
@@ -143,7 +145,8 @@ impl Client<'_> {
     }
 
     async fn comment(&mut self, user: User, (place, target): (ItemIndex, Item)) -> Result<()> {
-        let (text, post) = (self.text(), target.post.unwrap_or(place));
+        let text = self.text();
+        let post = target.post.unwrap_or(place);
         let path =
             self.workload.model.lock().items.get(post).context("no post")?.path() + "/comments";
         let body = json!({ "text": text, "parent_id": target.post.map(|_| target.id) });

@@ -54,7 +54,8 @@ fn same_members(
     found: Vec<String>,
     wanted: impl Iterator<Item = String>,
 ) -> Result<()> {
-    let (mut missing, mut extra) = (BTreeSet::from_iter(wanted), found);
+    let mut missing = BTreeSet::from_iter(wanted);
+    let mut extra = found;
     extra.retain(|id| !missing.remove(id));
     ensure!(
         missing.is_empty() && extra.is_empty(),
@@ -104,7 +105,8 @@ impl Workload {
 
 impl Comparison<'_> {
     async fn item(&self, place: ItemIndex, item: &Item) -> Result<()> {
-        let (stack, path) = (&self.workload.stack, &item.path());
+        let stack = &self.workload.stack;
+        let path = &item.path();
         let answers = self.answers.get(&place).map(Vec::as_slice).unwrap_or_default();
         let is_in_live_thread = self.model.is_open(item.post.unwrap_or(place));
         if is_in_live_thread && !answers.is_empty() {
@@ -129,8 +131,9 @@ impl Comparison<'_> {
     }
 
     async fn user(&self, user: User) -> Result<()> {
-        let (stack, model, path) =
-            (&self.workload.stack, self.model, format!("/v1/users/{}", name(user)));
+        let stack = &self.workload.stack;
+        let model = self.model;
+        let path = format!("/v1/users/{}", name(user));
         let followers =
             model.follows.iter().filter(|(_, to)| *to == user).map(|(from, _)| name(*from));
         let followed = model.follows.iter().filter(|(from, _)| *from == user);

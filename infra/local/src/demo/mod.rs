@@ -54,7 +54,8 @@ pub async fn chart_history(
     anchor: Timestamp,
     zone: &TimeZone,
 ) -> Result<()> {
-    let (first, last) = (Day::of(anchor - HISTORY, zone), Day::of(anchor, zone));
+    let first = Day::of(anchor - HISTORY, zone);
+    let last = Day::of(anchor, zone);
     let client = Client::new(url, &token(secret, "keeper", &[Role::Operator])?)?;
     for day in
         std::iter::successors(Some(first), |day| Some(day.next())).take_while(|day| *day < last)
@@ -75,9 +76,9 @@ fn history(start: Timestamp) -> Result<[Vec<ImportRecord>; 3]> {
         let name = Some(name.to_owned());
         first.push(ImportRecord::User(ImportedUser::named(member.clone(), name)));
         for followed in dice.choose_multiple(members.iter().filter(|other| *other != member), 4) {
-            let (follower, followed) = (member.clone(), followed.clone());
+            let followed = followed.clone();
             first.push(ImportRecord::Follow(ImportedFollow {
-                follower,
+                follower: member.clone(),
                 followed,
                 created_at: start,
             }));
@@ -97,7 +98,8 @@ fn history(start: Timestamp) -> Result<[Vec<ImportRecord>; 3]> {
             ..ImportedPost::new(Some(id("post")?), author.clone(), time(0))
         }));
         let remark = |external_id, on, author: &UserId, text: &str, created_at| {
-            let (author, text) = (author.clone(), text.to_owned());
+            let author = author.clone();
+            let text = text.to_owned();
             ImportRecord::Comment(ImportedComment::new(external_id, on, author, text, created_at))
         };
         let post = ExternalTarget::Post(id("post")?);
@@ -111,8 +113,12 @@ fn history(start: Timestamp) -> Result<[Vec<ImportRecord>; 3]> {
         ));
         let fans = dice.usize(..members.len());
         for user in dice.choose_multiple(members.iter().filter(|member| *member != author), fans) {
-            let (user, on) = (user.clone(), post.clone());
-            second.push(ImportRecord::Like(ImportedLike { user, on, created_at: time(3) }));
+            let user = user.clone();
+            second.push(ImportRecord::Like(ImportedLike {
+                user,
+                on: post.clone(),
+                created_at: time(3),
+            }));
         }
     }
     Ok([first, second, third])
@@ -120,7 +126,8 @@ fn history(start: Timestamp) -> Result<[Vec<ImportRecord>; 3]> {
 
 /// The shell commands that the demo prints for the user to try.
 pub fn invitation(url: &str, secret: &str) -> Result<String> {
-    let (member, friend) = (token(secret, "longjing", &[])?, token(secret, "assam", &[])?);
+    let member = token(secret, "longjing", &[])?;
+    let friend = token(secret, "assam", &[])?;
     let operator = token(secret, "keeper", &[Role::Operator])?;
     let service = token(secret, "host", &[Role::Service])?;
     Ok(format!(

@@ -38,7 +38,8 @@ impl Call {
         mut request: Value,
         schemas: &BTreeMap<String, Schema>,
     ) -> Result<Self> {
-        let (mut accesses, mut writes) = (Vec::new(), Vec::new());
+        let mut accesses = Vec::new();
+        let mut writes = Vec::new();
         for Part { action, table, item } in parts(operation, &request) {
             let schema =
                 schemas.get(table).with_context(|| format!("there is no table `{table}`"))?;

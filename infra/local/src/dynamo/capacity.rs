@@ -38,8 +38,14 @@ pub fn of_read(response: &Value) -> Consumed {
 }
 
 fn stored(database: &Database, write: &Write) -> Option<Item> {
-    let (table_name, key) = (write.table.clone(), write.key.clone());
-    database.get_item(GetItemRequest { table_name, key, ..Default::default() }).ok()?.item
+    database
+        .get_item(GetItemRequest {
+            table_name: write.table.clone(),
+            key: write.key.clone(),
+            ..Default::default()
+        })
+        .ok()?
+        .item
 }
 
 impl Image<'_> {

@@ -184,9 +184,9 @@ impl Dynamo {
                     let database = engine.database.lock();
                     let page = database.scan(scan)?;
                     for item in page.items.into_iter().flatten() {
-                        let (table_name, key) = (table.clone(), schema.key_of(&item));
+                        let key = schema.key_of(&item);
                         engine.replicate([Change { table: table.clone(), key: key.clone(), item: None }])?;
-                        database.delete_item(DeleteItemRequest { table_name, key, ..Default::default() })?;
+                        database.delete_item(DeleteItemRequest { table_name: table.clone(), key, ..Default::default() })?;
                     }
                     resume_after = page.last_evaluated_key;
                     if resume_after.is_none() {

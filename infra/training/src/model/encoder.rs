@@ -40,7 +40,8 @@ impl EncoderFile {
     }
 
     pub fn encode(&self, texts: &[&str]) -> Result<Vec<Encoded>> {
-        let (progress, mut encoded) = (progress("Encoding", texts.len())?, Vec::new());
+        let progress = progress("Encoding", texts.len())?;
+        let mut encoded = Vec::new();
         for texts in texts.chunks(TEXTS_PER_STEP) {
             encoded.extend(self.encoder.encode(texts)?);
             progress.inc(texts.len().try_into()?);
@@ -63,7 +64,8 @@ impl EncoderFile {
         struct Installed {
             screens: bool,
         }
-        let (parts, mut receipts) = (self.bytes.chunks(ENCODER_PART_BYTES), Vec::new());
+        let parts = self.bytes.chunks(ENCODER_PART_BYTES);
+        let mut receipts = Vec::new();
         for part in progress("Uploading", parts.len())?.wrap_iter(parts) {
             let uploaded =
                 client.upload(&["v1", "admin", "encoder", "parts"], part.to_vec()).await?;

@@ -59,7 +59,8 @@ fn entrants<'a>(
     contenders: &'a [CandidateModel],
     encoder: Option<&EncoderFile>,
 ) -> Result<Vec<ScoredRun<'a>>> {
-    let (mut entrants, mut vectors) = (Vec::new(), HashMap::new());
+    let mut entrants = Vec::new();
+    let mut vectors = HashMap::new();
     for contender @ CandidateModel { name, model, .. } in contenders {
         let mut scored = Vec::from_iter(examples.iter().map(|it| contender.score(&it.text)));
         entrants.push(ScoredRun { name: name.clone(), contender, scored: scored.clone() });

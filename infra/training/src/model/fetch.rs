@@ -36,7 +36,8 @@ pub struct Options {
 }
 
 pub async fn run(options: &Options) -> Result<()> {
-    let (folder, mut files) = (Path::new(&options.from), BTreeMap::new());
+    let folder = Path::new(&options.from);
+    let mut files = BTreeMap::new();
     for name in SOURCE_FILES {
         let content = if folder.is_dir() {
             fs::read(folder.join(name))
@@ -60,10 +61,11 @@ pub async fn run(options: &Options) -> Result<()> {
         );
         Encoder::load(&file)?.encode(&["茶"]).map(|_| file)
     });
-    let (file, path) =
-        (packed.with_context(|| format!("cannot use {}", options.from))?, options.file.display());
+    let file = packed.with_context(|| format!("cannot use {}", options.from))?;
+    let path = options.file.display();
     fs::write(&options.file, &file).with_context(|| format!("cannot write {path}"))?;
-    let (id, bytes) = (EncoderParts::of(&file).id(), file.len());
+    let id = EncoderParts::of(&file).id();
+    let bytes = file.len();
     Ok(output::print(format!(
         "Wrote the encoder {id}: {bytes} bytes. To use it: teahouse model encoder {path}\n"
     ))?)

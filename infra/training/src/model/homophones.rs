@@ -9,7 +9,8 @@ const SWAPPED_SHARE: f32 = 0.3;
 /// Swaps characters for others in `texts` that sound the same, apart from their tone.
 pub fn disguised(texts: &[&str]) -> Vec<String> {
     let sound = |c: char| c.to_pinyin().map(|it| it.plain());
-    let (mut by_sound, mut dice) = (BTreeMap::<_, Vec<_>>::new(), fastrand::Rng::with_seed(1));
+    let mut by_sound = BTreeMap::<_, Vec<_>>::new();
+    let mut dice = fastrand::Rng::with_seed(1);
     for c in BTreeSet::from_iter(texts.iter().flat_map(|text| text.chars())) {
         sound(c).into_iter().for_each(|sound| by_sound.entry(sound).or_default().push(c));
     }

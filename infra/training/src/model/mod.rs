@@ -106,8 +106,11 @@ pub async fn run(command: Command) -> Result<()> {
                     thresholds: [].into(),
                 },
             };
-            let (name, thresholds) = (model.display().to_string(), live.thresholds.clone());
-            let candidate = CandidateModel { name, model: open(&model)?.1, thresholds };
+            let candidate = CandidateModel {
+                name: model.display().to_string(),
+                model: open(&model)?.1,
+                thresholds: live.thresholds.clone(),
+            };
             let encoder = encoder.as_deref().map(EncoderFile::open).transpose()?;
             ensure!(
                 encoder.as_ref().is_none_or(|it| candidate.model.encoder() == Some(&it.id)),

@@ -45,7 +45,8 @@ impl Dates {
         let mut dates = Self { zone, offsets: BTreeMap::new(), earliest: None };
         for element in elements {
             let element = element?;
-            let (utc, local) = (in_utc(&element), local(&element));
+            let utc = in_utc(&element);
+            let local = local(&element);
             dates.earliest = dates.earliest.into_iter().chain(utc.or(local)).min();
             let Some((utc, local)) = utc.zip(local) else { continue };
             let offset = local.duration_since(utc);

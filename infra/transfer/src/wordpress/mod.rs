@@ -131,7 +131,8 @@ impl Blog<'_> {
                 &item.place,
             );
         }
-        let (name, login) = (self.site.item("post", &id)?, item.text_of("creator"));
+        let name = self.site.item("post", &id)?;
+        let login = item.text_of("creator");
         let author =
             self.site.author(&Person { login, name: login, email: None }, &name, self.spool)?;
         let created_at = self.time_of(item, first_comment);

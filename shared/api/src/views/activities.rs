@@ -92,17 +92,16 @@ impl<'a> Views<'a> {
         activities: &[&Activity],
         mutes_and_blocks: &MutesAndBlocks,
     ) -> Result<ActivityContext<'a>> {
-        let (mut post_ids, mut comment_ids) = (Vec::new(), Vec::new());
+        let mut post_ids = Vec::new();
+        let mut comment_ids = Vec::new();
         for item in activities.iter().filter_map(|activity| activity.item) {
             match item {
                 Target::Post(id) => post_ids.push(id),
                 Target::Comment(id) => comment_ids.push(id),
             }
         }
-        let (posts, comments) = (
-            self.store.get_many::<Post>(&post_ids, Read::Eventual),
-            self.store.get_many::<Comment>(&comment_ids, Read::Eventual),
-        );
+        let posts = self.store.get_many::<Post>(&post_ids, Read::Eventual);
+        let comments = self.store.get_many::<Comment>(&comment_ids, Read::Eventual);
         let (mut posts, comments) = tokio::try_join!(posts, comments)?;
 
         let threads = comments.values().map(|comment| comment.head.post_id);

@@ -253,7 +253,8 @@ impl<'a> Views<'a> {
         let ids = [id];
         let counts = records(self.store, Some((&cached.cache.counts, cached.counts)), &ids);
         let (comments, counts) = tokio::try_join!(self.comments(&ids, Some(cached)), counts)?;
-        let (comment, counts) = (comments.get(&id), counts.get(&id));
+        let comment = comments.get(&id);
+        let counts = counts.get(&id);
         let comment =
             comment.filter(|it| self.reaches(it, counts)).ok_or_else(comment_not_found)?;
         Ok((comment.head.post_id, counts.is_some_and(|counts| counts.spread)))
@@ -261,7 +262,8 @@ impl<'a> Views<'a> {
 
     /// A comment that can be linked to, then its ancestors: at most `count` in all.
     pub async fn lineage(self, id: CommentId, count: usize) -> Result<Vec<CommentView>> {
-        let (mut line, mut next) = (Vec::<Comment>::new(), Some(id));
+        let mut line = Vec::<Comment>::new();
+        let mut next = Some(id);
         while let Some(id) = next.filter(|_| line.len() < count) {
             let comment = self.store.get::<Comment>(&id, Read::Strong).await?;
             next = comment.as_ref().and_then(|comment| comment.head.parent_id);

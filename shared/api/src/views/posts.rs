@@ -182,7 +182,8 @@ impl<'a> Views<'a> {
     /// Reads the context in one round trip. That includes shared posts, whose authors the heads
     /// name.
     pub async fn post_context(self, heads: &[&PostHead]) -> Result<PostContext<'a>> {
-        let (source, shared) = (PostLoader { store: self.store, cache: None }, originals_of(heads));
+        let source = PostLoader { store: self.store, cache: None };
+        let shared = originals_of(heads);
         let (context, originals) = tokio::try_join!(
             self.bare_context(source, heads, None),
             self.published_posts(&shared)

@@ -61,7 +61,8 @@ pub(super) struct Profiles<'a> {
 impl Profiles<'_> {
     /// Whether a ban or an erasure keeps what this user wrote from the viewer.
     pub fn hide(&self, user: &UserId) -> bool {
-        let (viewer, now) = (self.views.viewer.user(), self.views.now);
+        let viewer = self.views.viewer.user();
+        let now = self.views.now;
         self.accounts.get(user).is_some_and(|account| account.is_hidden_from(viewer, now))
     }
 
@@ -106,7 +107,8 @@ struct UserContext<'a> {
 
 impl UserContext<'_> {
     fn view(&self, id: &UserId) -> UserView {
-        let (counts, tie) = (self.counts.get(id).copied().unwrap_or_default(), self.ties.to(id));
+        let counts = self.counts.get(id).copied().unwrap_or_default();
+        let tie = self.ties.to(id);
         UserView {
             profile: self.profiles.author(id),
             follower_count: counts.followers,

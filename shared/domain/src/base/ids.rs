@@ -24,7 +24,7 @@ pub(crate) use string_schema;
 
 /// An identifier that people or host apps choose.
 macro_rules! named_id {
-    ($(#[$doc:meta])* $name:ident, $is_valid:expr, $rule:literal) => {
+    ($(#[$doc:meta])* $name:ident, $is_valid:expr, $rule:expr) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(SerializeDisplay, DeserializeFromStr)]
@@ -55,6 +55,13 @@ macro_rules! named_id {
         }
 
         string_schema!($name);
+    };
+}
+
+/// A short name. `$what` is what errors call it.
+macro_rules! slug {
+    ($(#[$doc:meta])* $name:ident, $what:literal) => {
+        named_id!($(#[$doc])* $name, is_slug, concat!($what, " has 1 to 64 bytes of letters, digits, `-` and `_`"));
     };
 }
 
@@ -161,18 +168,11 @@ named_id!(
     is_user_id,
     "a user ID has 1 to 128 bytes, without U+FFFE or U+FFFF"
 );
-named_id!(SectionId, is_slug, "a section ID has 1 to 64 bytes of letters, digits, `-` and `_`");
-named_id!(
+slug!(SectionId, "a section ID");
+slug!(
     /// A sub-forum of one thread.
-    CircleId,
-    is_slug,
-    "a circle has 1 to 64 bytes of letters, digits, `-` and `_`"
-);
-named_id!(
-    VariantName,
-    is_slug,
-    "a variant's name has 1 to 64 bytes of letters, digits, `-` and `_`"
-);
+    CircleId, "a circle");
+slug!(VariantName, "a variant's name");
 named_id!(
     /// What another system calls a post or comment.
     ExternalId,
@@ -185,19 +185,12 @@ named_id!(
     is_trace_id,
     "a trace ID has 32 hexadecimal digits"
 );
-named_id!(
+slug!(
     /// A kind of unwanted text, such as `abuse` or `spam`.
-    Category,
-    is_slug,
-    "a category has 1 to 64 bytes of letters, digits, `-` and `_`"
-);
-named_id!(ListName, is_slug, "a list's name has 1 to 64 bytes of letters, digits, `-` and `_`");
-named_id!(
-    WebhookName,
-    is_slug,
-    "a webhook's name has 1 to 64 bytes of letters, digits, `-` and `_`"
-);
-named_id!(TopicName, is_slug, "a topic's name has 1 to 64 bytes of letters, digits, `-` and `_`");
+    Category, "a category");
+slug!(ListName, "a list's name");
+slug!(WebhookName, "a webhook's name");
+slug!(TopicName, "a topic's name");
 named_id!(ModelId, is_slug, "a model's ID is `built-in`, or what its upload answered");
 derived_id!(PostId, "p_", "not a post ID");
 derived_id!(CommentId, "c_", "not a comment ID");

@@ -11,6 +11,8 @@ pub mod packed;
 mod position;
 mod rate_limit;
 mod roles;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod time;
 

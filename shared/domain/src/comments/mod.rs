@@ -3,5 +3,7 @@
 mod comment;
 mod hot_order;
 mod lists;
+#[cfg(test)]
+mod tests;
 
 pub use self::{comment::*, hot_order::*, lists::*};

@@ -40,8 +40,13 @@ impl Award {
     }
 
     pub(crate) fn booking(&self, earned_on: Day, booked_on: Day, sign: i64) -> Booking {
-        let (user, action) = (self.user.clone(), self.action.clone());
-        Booking { user, action, earned_on, booked_on, count: sign * self.count }
+        Booking {
+            user: self.user.clone(),
+            action: self.action.clone(),
+            earned_on,
+            booked_on,
+            count: sign * self.count,
+        }
     }
 
     pub(crate) fn dependent(&self, earned_on: Day) -> Option<DependentAwardsId> {
@@ -85,12 +90,9 @@ impl CountedFact {
                 }
             },
             Self::Comment(it) => {
-                let mut awards = received(
-                    &it.author,
-                    &it.recipient,
-                    Action::COMMENT_RECEIVED,
-                    Some(it.target()),
-                );
+                let target = Some(it.target());
+                let mut awards =
+                    received(&it.author, &it.recipient, Action::COMMENT_RECEIVED, target);
                 awards.push(Award::one(&it.author, Action::COMMENT, None));
                 awards
             }

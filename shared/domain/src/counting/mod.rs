@@ -4,5 +4,7 @@ mod awards;
 mod dependent_awards;
 mod notifications;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 pub use self::{awards::*, dependent_awards::*, notifications::*, tally::*};

@@ -249,7 +249,8 @@ impl FactState {
             Some(_) if delta != 0 => vec![(change_day, delta)],
             _ => vec![],
         };
-        let (mut bookings, mut deposits) = (Vec::new(), Vec::new());
+        let mut bookings = Vec::new();
+        let mut deposits = Vec::new();
         for award in self.subject.awards() {
             for &(booked_on, sign) in &postings {
                 let booking = award.booking(first_day, booked_on, sign);
@@ -260,11 +261,15 @@ impl FactState {
             }
         }
         let counters = self.subject.counters().into_iter().filter(|_| delta != 0);
-        let (version, active) = (self.version, self.active);
         Some(CountChange {
             subject: self.subject.clone(),
             before,
-            after: Marker { version, active, day: first_day, changed_on: change_day },
+            after: Marker {
+                version: self.version,
+                active: self.active,
+                day: first_day,
+                changed_on: change_day,
+            },
             counts: counters.map(|counter| (counter, delta)).collect(),
             bookings,
             deposits,

@@ -61,7 +61,8 @@ impl AuthorNotice {
     /// The notice that a change calls for, if any. A new item that is held shows its own status,
     /// and an item that passes screening needs no notice.
     pub fn of_change(before: &Item, after: &Item) -> Option<Self> {
-        let (old, new) = (before.review_state(), after.review_state());
+        let old = before.review_state();
+        let new = after.review_state();
         let has_moved = new.stage != old.stage || new.status != old.status;
         let review = new.review.filter(|_| has_moved && !after.author().is_nobody())?;
         let is_news = match review.stage {

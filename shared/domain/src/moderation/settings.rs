@@ -182,7 +182,8 @@ impl SitePolicy {
         post: Option<&Post>,
         section: Option<&Section>,
     ) -> ScreeningRules {
-        let (own, author) = (section.map(|it| it.policy).unwrap_or_default(), item.author());
+        let own = section.map(|it| it.policy).unwrap_or_default();
+        let author = item.author();
         let review = match item {
             Item::Name(_) => Some(Policy::Flagged),
             Item::Post(_) => own.review,

@@ -136,7 +136,8 @@ impl Balance {
             return None;
         }
         let change = sum(&lines) - stated.map_or(0, Statement::points);
-        let (points, revision) = (self.points + change, self.revision + 1);
+        let points = self.points + change;
+        let revision = self.revision + 1;
         let level = terms.levels.level_for(points);
         let first_report = (stated.is_none()
             && report_mode == ReportMode::Report
@@ -187,7 +188,8 @@ impl Balance {
     ) -> Vec<(Self, &'a PointsDay)> {
         let stated = days.iter().filter_map(|row| Some((row, row.statement.as_ref()?)));
         let mut total = self.points - stated.clone().map(|(_, it)| it.points()).sum::<i64>();
-        let (mut told_level, mut corrections) = (None, Vec::new());
+        let mut told_level = None;
+        let mut corrections = Vec::new();
         for (row, statement) in stated {
             let opening_total = total;
             total += statement.points();

@@ -92,7 +92,8 @@ impl PointsDay {
         for ((action, _), count) in self.counts.iter().filter(|((_, day), _)| *day <= through) {
             *counts.entry(action).or_default() += count;
         }
-        let (mut worth, mut earned) = (PointsByAction::default(), 0);
+        let mut worth = PointsByAction::default();
+        let mut earned = 0;
         for (action, count) in counts {
             if *action == Action::ADJUSTED_POINTS {
                 worth.add(&Action::ADJUSTMENT, 0, count);

@@ -58,7 +58,8 @@ impl Privileges {
 
     /// Checks a post against these limits. An edit may keep as much as `before` had.
     pub fn check_post(&self, body: &PostBody, before: Option<&PostBody>) -> Result<(), Invalid> {
-        let (count, limit) = (body.attachments.len(), self.attachments_per_post);
+        let count = body.attachments.len();
+        let limit = self.attachments_per_post;
         if count > limit.max(before.map_or(0, |it| it.attachments.len())) {
             return Err(too_low("attachments", count, "attachments", limit));
         }

@@ -11,6 +11,8 @@ mod notice;
 mod outcome;
 mod rules;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use self::{
     action::*, balance::*, earnings::*, grant::*, leaderboard::*, ledger::*, levels::*, notice::*,

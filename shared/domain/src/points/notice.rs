@@ -42,11 +42,17 @@ impl PointsNotice {
 
     pub fn all_of(user: &UserId, day: Day, statement: &Statement) -> Vec<Self> {
         let Some(report) = statement.report else { return Vec::new() };
-        let (level, points) = (report.level, statement.points());
+        let level = report.level;
+        let points = statement.points();
         let level_up = report.level_up.then(|| LevelUp { user: user.clone(), day, level });
-        let (entries, total) =
-            (statement.entries().cloned().collect(), report.opening_total + points);
-        let daily = DailyReport { user: user.clone(), day, points, entries, total, level };
+        let daily = DailyReport {
+            user: user.clone(),
+            day,
+            points,
+            entries: statement.entries().cloned().collect(),
+            total: report.opening_total + points,
+            level,
+        };
         level_up.map(Self::LevelUp).into_iter().chain([Self::DailyReport(daily)]).collect()
     }
 

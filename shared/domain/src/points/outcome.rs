@@ -59,7 +59,8 @@ fn by_action(lines: &[Line]) -> impl Iterator<Item = (&Action, &i64)> {
 impl Differences {
     pub fn record(&mut self, user: &UserId, before: PointsByAction, after: PointsByAction) {
         add_points(&mut self.points, by_action(&after.less(&before).lines()));
-        let (before, after) = (sum(&before.lines()), sum(&after.lines()));
+        let before = sum(&before.lines());
+        let after = sum(&after.lines());
         if before != after {
             self.users += 1;
             self.keep_largest([Difference { user: user.clone(), before, after }]);

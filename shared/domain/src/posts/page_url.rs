@@ -54,7 +54,8 @@ impl PageUrl {
     /// The names under which 0.1.0 stored the other usual spellings. A binding holds only a hash,
     /// so it cannot be migrated.
     pub fn other_literal_names(&self) -> Vec<ArticleName> {
-        let (path, query) = (self.canonical_path(), self.canonical_query());
+        let path = self.canonical_path();
+        let query = self.canonical_query();
         let mut paths = vec![with_lower_case_escapes(&path), path];
         paths.dedup();
         let mut names = Vec::new();

@@ -125,18 +125,24 @@ impl History {
 
     fn score_at<const N: usize>(&self, now: Timestamp, weights: [Weights; N]) -> Option<[f64; N]> {
         let before = |time| self.posts.partition_point(|post| post.created_at <= time);
-        let (mut rankers, mut gains) = (weights.map(|it| Ranker::new(it, now)), HashMap::new());
+        let mut rankers = weights.map(|it| Ranker::new(it, now));
+        let mut gains = HashMap::new();
         for post in self.posts.get(before(shifted(now, -CANDIDATE_WINDOW))..before(now))? {
             let counts_at = |time| {
                 [&post.likes, &post.comments].map(|times| {
                     times.partition_point(|it| *it <= time).try_into().unwrap_or(i32::MAX)
                 })
             };
-            let ([likes, comments], ahead) =
-                (counts_at(now), counts_at(shifted(now, self.horizon)));
+            let [likes, comments] = counts_at(now);
+            let ahead = counts_at(shifted(now, self.horizon));
             gains.insert(post.id, ahead.iter().sum::<i32>() - likes - comments);
-            let (id, author, created_at) = (post.id, post.author.clone(), post.created_at);
-            let candidate = Candidate { id, author, created_at, likes, comments };
+            let candidate = Candidate {
+                id: post.id,
+                author: post.author.clone(),
+                created_at: post.created_at,
+                likes,
+                comments,
+            };
             rankers.iter_mut().for_each(|ranker| ranker.consider(&candidate));
         }
         let mut ideal = Vec::from_iter(gains.values().copied());

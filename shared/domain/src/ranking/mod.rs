@@ -9,6 +9,8 @@ pub mod fit;
 mod list;
 mod scope;
 mod score;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 pub use self::{

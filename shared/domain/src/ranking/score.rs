@@ -68,7 +68,8 @@ impl Ranker {
     }
 
     fn score(&mut self, post: &Candidate, is_new: bool) {
-        let (weights, age) = (&self.weights, self.now.duration_since(post.created_at));
+        let weights = &self.weights;
+        let age = self.now.duration_since(post.created_at);
         let parts = ScoreParts {
             likes: post.likes,
             comments: post.comments,

@@ -134,6 +134,7 @@ pub(crate) fn check_weight(
     if range.contains(&value) || or_zero && value == 0.0 {
         return Ok(());
     }
-    let (zero, (low, high)) = (if or_zero { "0, or " } else { "" }, range.into_inner());
+    let zero = if or_zero { "0, or " } else { "" };
+    let (low, high) = range.into_inner();
     Err(Invalid::new("invalid_weight", format!("{name}: must be {zero}between {low} and {high}")))
 }

@@ -4,6 +4,8 @@ mod encoder;
 pub mod for_you;
 mod interests;
 mod jobs;
+#[cfg(test)]
+mod tests;
 mod topics;
 mod vector;
 

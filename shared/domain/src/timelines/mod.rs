@@ -2,5 +2,7 @@
 
 mod delivery;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 pub use self::{delivery::*, settings::*};

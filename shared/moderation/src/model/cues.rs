@@ -46,7 +46,8 @@ static SEARCH: LazyLock<Option<(AhoCorasick, Vec<usize>)>> = LazyLock::new(|| {
 
 /// Puts one space on either side of each run of letters, and none elsewhere.
 fn spaced(chars: impl Iterator<Item = (char, bool)>) -> String {
-    let (mut text, mut in_word) = (String::new(), false);
+    let mut text = String::new();
+    let mut in_word = false;
     for (c, is_letter) in chars.chain([(' ', false)]) {
         if std::mem::replace(&mut in_word, is_letter) != is_letter && !text.ends_with(' ') {
             text.push(' ');
@@ -58,7 +59,8 @@ fn spaced(chars: impl Iterator<Item = (char, bool)>) -> String {
 
 /// Returns a feature below `KINDS²` for each kind that is present, and for each pair of them.
 pub fn cues(passage: &[Char]) -> Vec<usize> {
-    let (mut found, mut offers) = ([false; KINDS], Vec::new());
+    let mut found = [false; KINDS];
+    let mut offers = Vec::new();
     let mut note = |kind: usize| found.get_mut(kind).into_iter().for_each(|it| *it = true);
     let text = spaced(passage.iter().map(|&(c, class)| (c, class == Class::Letter)));
     for (search, kinds) in SEARCH.iter() {

@@ -30,7 +30,8 @@ fn normalised(text: &str) -> Vec<Char> {
         fold(c, |it| folded.push((it.c, it.class)));
     }
     folded.retain(|(c, _)| !matches!(c, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}'));
-    let (mut out, mut rest) = (Vec::<Char>::new(), folded.as_slice());
+    let mut out = Vec::<Char>::new();
+    let mut rest = folded.as_slice();
     while let Some(&(c, class)) = rest.first() {
         let begins = |word: &str| rest.iter().map(|it| it.0).take(word.len()).eq(word.chars());
         let run = |belongs: fn(&Char) -> bool| {
@@ -63,7 +64,8 @@ fn normalised(text: &str) -> Vec<Char> {
 pub fn passages(text: &str) -> Vec<Vec<Char>> {
     let chars = normalised(text);
     let length = chars.len().div_ceil(chars.len().div_ceil(PASSAGE_CHARS).max(1));
-    let (mut passages, mut rest) = (Vec::new(), chars.as_slice());
+    let mut passages = Vec::new();
+    let mut rest = chars.as_slice();
     while !rest.is_empty() {
         let to_space = rest.iter().skip(length).take(20).position(|it| *it == SPACE).unwrap_or(0);
         let (passage, after) = rest.split_at(rest.len().min(length + to_space));
@@ -105,9 +107,11 @@ fn index(bucket: u32) -> usize {
 impl Features {
     /// A Chinese character says about as much as three letters, so its n-grams are shorter.
     pub fn of(passage: &[Char]) -> Self {
-        let (padded, mut buckets) = ([&[SPACE], passage, &[SPACE]].concat(), Vec::new());
+        let padded = [&[SPACE], passage, &[SPACE]].concat();
+        let mut buckets = Vec::new();
         for start in 0..padded.len() {
-            let (mut hash, mut size) = (CHAR_SEED, 0);
+            let mut hash = CHAR_SEED;
+            let mut size = 0;
             for &(c, class) in padded.iter().skip(start) {
                 (hash, size) = (
                     hashed(hash, c),

@@ -48,7 +48,8 @@ impl Model {
     pub fn decode(file: &[u8]) -> Result<Self> {
         let zipped =
             file.strip_prefix(MAGIC).context("it is not a model that this release can read")?;
-        let (mut packed, most) = (Vec::new(), BUCKETS * (3 * MAX_CATEGORIES + 2));
+        let mut packed = Vec::new();
+        let most = BUCKETS * (3 * MAX_CATEGORIES + 2);
         GzDecoder::new(zipped)
             .take(most.try_into()?)
             .read_to_end(&mut packed)

@@ -76,7 +76,8 @@ impl Model {
         let unsure = unsure_among(examples, base)?;
         let vectors = encode(&Vec::from_iter(unsure.iter().map(|it| it.0.text.as_str())))?;
         let encoded = unsure.iter().zip(vectors).filter_map(|(it, vector)| Some((it, vector?)));
-        let (encoded, mut weights) = (Vec::from_iter(encoded), BTreeMap::new());
+        let encoded = Vec::from_iter(encoded);
+        let mut weights = BTreeMap::new();
         for category in self.categories() {
             // An unlabelled example is trained towards its first score. If it were left out, its
             // kind of text would be judged by whichever labelled kind it resembles, such as tweets
@@ -111,7 +112,8 @@ fn unsure_among<'a>(
     examples: &'a [Example],
     base: Option<&Model>,
 ) -> Result<Vec<(&'a Example, Scores)>> {
-    let (mut unsure, mut dice) = (Vec::new(), fastrand::Rng::with_seed(1));
+    let mut unsure = Vec::new();
+    let mut dice = fastrand::Rng::with_seed(1);
     // The fold goes by the text, so that a repeated text is never on both sides.
     let fold_of = |it: &Example| it.text.bytes().map(usize::from).sum::<usize>() % FOLDS;
     for fold in 0..FOLDS {

@@ -39,7 +39,8 @@ fn features_of(example: &Example) -> Vec<Features> {
 }
 
 fn rarity_in(features: &[(&Example, Features)]) -> Vec<u8> {
-    let (mut counts, mut total) = (vec![1.0_f32; BUCKETS], 1.0_f32);
+    let mut counts = vec![1.0_f32; BUCKETS];
+    let mut total = 1.0_f32;
     for (_, features) in features {
         features
             .buckets()
@@ -68,7 +69,8 @@ pub fn train(examples: &[Example], base: Option<Model>) -> Result<Model> {
         let cases = vectors.iter().filter_map(|(example, vector)| {
             Some(Case::new(vector, *example.labels.get(category)?, example.weight))
         });
-        let (cases, start) = (Vec::from_iter(cases), model.weights.remove(category));
+        let cases = Vec::from_iter(cases);
+        let start = model.weights.remove(category);
         let has_both = [1.0, -1.0].iter().all(|sign| cases.iter().any(|case| case.sign == *sign));
         ensure!(
             has_both || start.is_some(),
@@ -104,7 +106,8 @@ impl<'a> Case<'a> {
 
 /// How freely each weight may move. A feature that leans more to one class is freer.
 fn freedom_of(cases: &[Case<'_>]) -> Vec<f32> {
-    let (mut counts, mut totals) = (vec![[0.0_f32; 2]; BUCKETS], [1.0_f32; 2]);
+    let mut counts = vec![[0.0_f32; 2]; BUCKETS];
+    let mut totals = [1.0_f32; 2];
     for case in cases {
         let count =
             |[clean, faulty]: &mut [f32; 2]| *(if case.sign > 0.0 { faulty } else { clean }) += 1.0;
@@ -125,7 +128,8 @@ fn freedom_of(cases: &[Case<'_>]) -> Vec<f32> {
 
 /// Coordinate ascent on the dual of L2-regularised logistic loss, which has no step size to tune.
 pub(super) fn fit(mut cases: Vec<Case<'_>>, mut weights: Vec<f32>) -> Vec<f32> {
-    let (mut dice, freedom) = (fastrand::Rng::with_seed(1), freedom_of(&cases));
+    let mut dice = fastrand::Rng::with_seed(1);
+    let freedom = freedom_of(&cases);
     let freed = |(bucket, value): (usize, f32)| value * freedom.get(bucket).copied().unwrap_or(0.0);
     for _ in 0..PASSES {
         dice.shuffle(&mut cases);
@@ -133,7 +137,8 @@ pub(super) fn fit(mut cases: Vec<Case<'_>>, mut weights: Vec<f32>) -> Vec<f32> {
             let margin =
                 case.sign * case.vector.dot(|bucket| weights.get(bucket).copied().unwrap_or(0.0));
             let length: f32 = case.vector.entries().map(|entry| entry.1 * freed(entry)).sum();
-            let (mut low, mut high) = (0.0, case.bound);
+            let mut low = 0.0;
+            let mut high = case.bound;
             // The best value equals the error that would be left with it, which bisection finds.
             for _ in 0..24 {
                 let dual = f32::midpoint(low, high);

@@ -47,10 +47,7 @@ impl Store {
     pub(crate) async fn get_items(&self, keys: Vec<Key>, read: Read) -> Result<HashMap<Key, Item>> {
         // A repeated key would fail the whole call.
         let keys = Vec::from_iter(BTreeSet::from_iter(keys));
-        let mut calls = Vec::new();
-        for chunk in keys.chunks(GET_LIMIT) {
-            calls.push(self.get_chunk(chunk, read));
-        }
+        let calls = keys.chunks(GET_LIMIT).map(|chunk| self.get_chunk(chunk, read));
         Ok(try_join_all(calls).await?.into_iter().flatten().collect())
     }
 
@@ -59,7 +56,8 @@ impl Store {
         for key in keys {
             open.entry(key.table).or_default().push(key.attributes());
         }
-        let (mut found, mut backoff) = (Vec::new(), Backoff::new());
+        let mut found = Vec::new();
+        let mut backoff = Backoff::new();
         loop {
             let mut call = self.client.batch_get_item();
             for (&table, keys) in &mut open {
@@ -102,10 +100,8 @@ impl Store {
             let put = PutRequest::builder().set_item(Some(item)).build()?;
             requests.push(WriteRequest::builder().put_request(put).build());
         }
-        let mut calls = Vec::new();
-        for chunk in requests.chunks(WRITE_LIMIT) {
-            calls.push(self.write_chunk(table, chunk.to_vec()));
-        }
+        let calls =
+            requests.chunks(WRITE_LIMIT).map(|chunk| self.write_chunk(table, chunk.to_vec()));
         try_join_all(calls).await.map(drop)
     }
 

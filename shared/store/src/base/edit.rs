@@ -92,7 +92,10 @@ impl Edit {
 
     fn expressions(mut self) -> Expressions {
         let mut out = Expressions::default();
-        let (mut sets, mut removals, mut adds, mut guards) = (vec![], vec![], vec![], vec![]);
+        let mut sets = vec![];
+        let mut removals = vec![];
+        let mut adds = vec![];
+        let mut guards = vec![];
         self.defaults.retain(|name, _| !self.sets.contains_key(name));
         for (name, value) in self.sets {
             sets.push(format!("{} = {}", out.name(name), out.value(value)));

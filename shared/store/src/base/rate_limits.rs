@@ -67,9 +67,10 @@ impl Store {
         purchase: &str,
         now: Timestamp,
     ) -> Result<Option<SignedDuration>> {
-        let (micros, mut backoff) =
-            (|time: Timestamp| number(time.as_microsecond()), Backoff::new());
-        let (paid, horizon) = (format!("{PAID}{purchase}"), rate.horizon(now));
+        let micros = |time: Timestamp| number(time.as_microsecond());
+        let mut backoff = Backoff::new();
+        let paid = format!("{PAID}{purchase}");
+        let horizon = rate.horizon(now);
         loop {
             let mut edit = match bucket.charge(rate, purchase, now) {
                 Charge::AlreadyPaid => return Ok(None),

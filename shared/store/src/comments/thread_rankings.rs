@@ -139,9 +139,11 @@ impl Store {
                 .map(Some)
                 .ok_or(StoreError::Malformed("list entry"))
         };
-        let (start, mut reads) = (since.map(|time| Position(minute_of(time).to_string())), vec![]);
+        let start = since.map(|time| Position(minute_of(time).to_string()));
+        let mut reads = vec![];
         for shard in shards(&CommentList::Engaged(post), claim.spread) {
-            let (listing, start) = (Listing::new(shard, Order::Ascending, decode), start.clone());
+            let listing = Listing::new(shard, Order::Ascending, decode);
+            let start = start.clone();
             reads.push(async move { self.list_after(&listing, start, usize::MAX).await });
         }
         let mut engaged: Vec<EngagedComments> =

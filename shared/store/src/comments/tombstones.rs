@@ -79,7 +79,8 @@ impl Store {
             comments.dedup();
             let keys = comments.iter().map(CommentCounts::key).collect();
             let mut rows = self.get_items(keys, Read::Strong).await?;
-            let (mut next, mut contended) = (Vec::new(), false);
+            let mut next = Vec::new();
+            let mut contended = false;
             for id in comments {
                 let Some(row) = rows.remove(&CommentCounts::key(&id)) else { continue };
                 let node: Node = decode(CommentCounts::TYPE, row.clone())?;

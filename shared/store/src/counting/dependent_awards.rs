@@ -59,7 +59,8 @@ impl Store {
         original: PostId,
         booking_time: BookingTime,
     ) -> Result<()> {
-        let (id, mut backoff) = (DependentAwardsId::Shares(user.clone(), original), Backoff::new());
+        let id = DependentAwardsId::Shares(user.clone(), original);
+        let mut backoff = Backoff::new();
         loop {
             let dependent = self.get::<DependentAwards>(&id, Read::Strong).await?;
             let Some((booking, dependent)) =

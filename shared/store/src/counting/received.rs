@@ -78,8 +78,8 @@ impl Store {
     /// The targets that are hidden, or whose rows hold too many days.
     pub async fn targets_to_correct(&self, targets: Vec<Target>) -> Result<Vec<Target>> {
         let keys = Vec::from_iter(targets.iter().map(|target| edit_of(*target).0));
-        let (mut items, mut found) =
-            (self.get_items(keys.clone(), Read::Strong).await?, Vec::new());
+        let mut items = self.get_items(keys.clone(), Read::Strong).await?;
+        let mut found = Vec::new();
         for (target, key) in targets.into_iter().zip(keys) {
             let row = TargetRow::of(items.remove(&key).unwrap_or_default())?;
             found.extend((row.is_hidden() || row.is_crowded()).then_some(target));
@@ -105,8 +105,8 @@ impl Store {
 
     async fn move_out(&self, target: Target, bookings: &[Booking]) -> Result<Commit> {
         let moves = bookings.iter().map(|booking| {
-            let ((key, edit), name) =
-                (edit_of(target), count_name(&booking.action, booking.earned_on));
+            let (key, edit) = edit_of(target);
+            let name = count_name(&booking.action, booking.earned_on);
             let dependent =
                 DependentAwardsId::Received(target, booking.action.clone(), booking.earned_on);
             vec![
@@ -132,12 +132,8 @@ impl Store {
             .list_all(&Listing::new(partition.clone(), Order::Ascending, keyed).strongly())
             .await?;
         let corrections = dependents.iter().filter_map(|(position, dependent)| {
-            let mut edits = correct(
-                partition.key(position),
-                dependent,
-                &dependent.correction_under(marker)?,
-                booking_time,
-            );
+            let booking = dependent.correction_under(marker)?;
+            let mut edits = correct(partition.key(position), dependent, &booking, booking_time);
             let (key, edit) = edit_of(target);
             edits.push((key, edit.if_still(APPLIED_VERSION, Some(number(marker.version)))));
             Some(edits)

@@ -39,7 +39,8 @@ impl Transaction {
         // Sorting puts changes that share rows in one transaction, so that each row is written
         // once.
         steps.sort_by(|a, b| a.counts.cmp(&b.counts));
-        let (mut full, mut open) = (Vec::new(), Self::default());
+        let mut full = Vec::new();
+        let mut open = Self::default();
         for step in steps {
             let mut edits = edits_of(&step, busy, booking_time);
             edits.extend(

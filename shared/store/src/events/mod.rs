@@ -27,8 +27,13 @@ pub fn events_from_images(old: serde_dynamo::Item, new: serde_dynamo::Item) -> R
     // A tie's key is two user IDs, so the length is needed to show where the first one ends.
     let id = format!("{}:{pk}/{sk}@{version}", pk.len());
     let events = changes.into_iter().zip(["", "+review"]).filter_map(|(change, suffix)| {
-        let (at, trace_id) = (stamp.changed_at, stamp.trace_id.clone());
-        Some(Event { id: format!("{id}{suffix}"), version, at, trace_id, change: change? })
+        Some(Event {
+            id: format!("{id}{suffix}"),
+            version,
+            at: stamp.changed_at,
+            trace_id: stamp.trace_id.clone(),
+            change: change?,
+        })
     });
     Ok(events.collect())
 }

@@ -59,7 +59,9 @@ impl Store {
         let listing =
             Listing::<ReportedText>::new(keys::copies(&item.owner()), Order::Ascending, whole);
         let listing = listing.strongly().between(Position(prefix.clone()), Position(prefix + "~"));
-        let (mut versions, mut bytes, mut after) = (Vec::new(), 0, None);
+        let mut versions = Vec::new();
+        let mut bytes = 0;
+        let mut after = None;
         loop {
             let slice = self.list(&listing, after.as_ref(), REPORTED_VERSIONS).await?;
             for copy in slice.values().into_iter().filter(|it| it.differs_from_latest(item)) {

@@ -74,7 +74,8 @@ impl Store {
             ItemId::Comment(id) => wanted.and::<Comment>(id),
             ItemId::Name(user) => wanted.and::<Account>(user),
         });
-        let (mut found, mut items) = (self.fetch(wanted, read).await?, HashMap::new());
+        let mut found = self.fetch(wanted, read).await?;
+        let mut items = HashMap::new();
         for id in ids {
             let item = match id {
                 ItemId::Post(id) => found.take(id)?.map(Post::into_item),

@@ -84,14 +84,16 @@ fn decode(row: Item) -> Result<StoredNotification> {
     if string_at(&row, item::TYPE) == Some(MODERATION) {
         return item::decode(MODERATION, row).map(StoredNotification::Moderation);
     }
-    let (id, mut actors) = (string_at(&row, SK).unwrap_or_default().to_owned(), actors_in(&row));
+    let id = string_at(&row, SK).unwrap_or_default().to_owned();
+    let mut actors = actors_in(&row);
     actors.truncate(NAMED_ACTORS);
     Ok(StoredNotification::Activity(id, Activity { actors, ..item::decode(ACTIVITY, row)? }))
 }
 
 fn edit_of(change: &NotificationChange, is_named: bool, now: Timestamp) -> (Key, Edit) {
     let NotificationChange { notification, actor, at, delta, is_news } = change;
-    let (key, actor) = (keys::notice(notification), format!("{ACTOR}{actor}"));
+    let key = keys::notice(notification);
+    let actor = format!("{ACTOR}{actor}");
     let mut edit = Edit::of(ACTIVITY)
         .set("kind", string(notification.kind.name()))
         .set("grouped", AttributeValue::Bool(notification.group.is_some()))
@@ -137,10 +139,10 @@ impl NamedActors {
 impl Store {
     /// Creates notifications outside a transaction, at half the price. Existing ones are unchanged.
     pub async fn notify(&self, singles: &[NotificationChange], now: Timestamp) -> Result<()> {
-        let mut writes = Vec::new();
-        for (key, edit) in singles.iter().map(|change| edit_of(change, true, now)) {
-            writes.push(async move { self.apply(&key, edit.if_still(COUNT, None)).await });
-        }
+        let writes = singles
+            .iter()
+            .map(|change| edit_of(change, true, now))
+            .map(|(key, edit)| async move { self.apply(&key, edit.if_still(COUNT, None)).await });
         try_join_all(writes).await.map(drop)
     }
 

@@ -148,10 +148,7 @@ impl ErasurePage<'_> {
         erase: impl Fn(T) -> F,
     ) -> Result<Option<Position>> {
         let slice = self.store.list(&listing, self.after.as_ref(), FACTS_PER_PAGE).await?;
-        let mut running = Vec::new();
-        for entry in slice.entries {
-            running.push(erase(entry.value));
-        }
+        let running = slice.entries.into_iter().map(|entry| erase(entry.value));
         try_join_all(running).await?;
         Ok(slice.resume_after)
     }
@@ -163,7 +160,8 @@ impl ErasurePage<'_> {
                 .ok_or(StoreError::Malformed("list entry"))?;
             Ok(Some((pk.to_owned(), sk.to_owned())))
         };
-        let (table, is_index) = (partition.table, partition.index.is_some());
+        let table = partition.table;
+        let is_index = partition.index.is_some();
         let listing = Listing::new(partition, Order::Ascending, key_of);
         let listing = if is_index { listing } else { listing.strongly() };
         let slice = self.store.list(&listing, self.after.as_ref(), ROWS_PER_PAGE).await?;

@@ -64,7 +64,8 @@ impl Seed {
             (LIST_SK, string(Position::timed(created_at, id))),
         ];
         counts.extend(attributes.map(|(name, value)| (name.to_owned(), value)));
-        let (section, origin) = (Some(section.clone()), Origin::Import);
+        let section = Some(section.clone());
+        let origin = Origin::Import;
         let body = PostBody { text: Some(text.to_owned()), ..PostBody::default() };
         let head = PostHead::new(id, author, section, created_at, origin);
         let content = Content::new(Status::Published, body);

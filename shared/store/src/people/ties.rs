@@ -73,8 +73,10 @@ impl Store {
     /// Reads as many follows as can be pulled. It also stops after twice that many rows, because
     /// follows share their partition with mutes, blocks and ended follows.
     pub async fn first_follows(&self, user: &UserId) -> Result<FirstFollows> {
-        let (listing, page) = (Listing::ties(user).eventually(), MAX_FOLLOWS_TO_PULL + 1);
-        let (mut users, mut after) = (Vec::new(), None);
+        let listing = Listing::ties(user).eventually();
+        let page = MAX_FOLLOWS_TO_PULL + 1;
+        let mut users = Vec::new();
+        let mut after = None;
         for _ in 0..2 {
             let ties = self.list_after(&listing, after, page).await?;
             after =
@@ -154,7 +156,8 @@ impl Store {
         on: bool,
         stamp: &Stamp,
     ) -> Result<()> {
-        let (outward, inward) = ((user.clone(), other.clone()), (other.clone(), user.clone()));
+        let outward = (user.clone(), other.clone());
+        let inward = (other.clone(), user.clone());
         if on {
             tokio::try_join!(
                 self.list_mute_or_block(user, other),

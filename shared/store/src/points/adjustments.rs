@@ -33,7 +33,8 @@ impl Store {
         day_of: impl Fn(Timestamp) -> Day,
         stamp: &Stamp,
     ) -> Result<Adjusted> {
-        let (head, mut backoff) = (&grant.head, Backoff::new());
+        let head = &grant.head;
+        let mut backoff = Backoff::new();
         loop {
             let slot = self.load::<RecentAdjustments>(&head.user).await?;
             if let Some(first) = self.get::<Grant>(&head.id, Read::Strong).await? {
@@ -75,7 +76,8 @@ impl Store {
         uncounted: &[GrantHead],
         day_of: impl Fn(Timestamp) -> Day,
     ) -> Result<Option<i64>> {
-        let (user, day) = (&deduction.user, day_of(deduction.occurred_at));
+        let user = &deduction.user;
+        let day = day_of(deduction.occurred_at);
         let balance = self.get::<Balance>(user, Read::Strong).await?;
         let days = self.list_all(&Listing::every_points_day(user)).await?;
         if self.get(user, Read::Strong).await? != balance

@@ -49,8 +49,8 @@ impl Store {
         let revised = Vec::from_iter(rows.iter().flat_map(|(earner, row)| revised_by(earner, row)));
         let mut revised = self.points_days(&revised, Read::Strong).await?;
         let input = earners.into_iter().map(|earner| {
-            let (balance, row) =
-                (balances.remove(&earner.user).unwrap_or_default(), rows.remove(&earner));
+            let balance = balances.remove(&earner.user).unwrap_or_default();
+            let row = rows.remove(&earner);
             let earlier = row.iter().flat_map(|row| revised_by(&earner, row));
             let revised = Vec::from_iter(earlier.filter_map(|it| revised.remove(&it)));
             // These were read concurrently with the journal's row, so they may lack its statement.
@@ -73,7 +73,8 @@ impl Store {
             let journal = balance.journal.as_ref()?;
             Some((Earner { user: user.clone(), day: journal.day }, journal))
         });
-        let (mut doubtful, mut rows) = (HashMap::<_, _>::from_iter(journals), HashMap::new());
+        let mut doubtful = HashMap::<_, _>::from_iter(journals);
+        let mut rows = HashMap::new();
         for read in [Read::Eventual, Read::Strong] {
             rows = self.points_days(&Vec::from_iter(doubtful.keys().cloned()), read).await?;
             doubtful
@@ -85,7 +86,8 @@ impl Store {
 
     /// Stores a balance in place of its previous revision.
     pub async fn save_balance(&self, user: &UserId, balance: &Balance) -> Result<Commit> {
-        let (key, previous) = (Balance::key(user), balance.revision.saturating_sub(1));
+        let key = Balance::key(user);
+        let previous = balance.revision.saturating_sub(1);
         let guard =
             Edit::of(Balance::TYPE).if_still(REVISION, (previous > 0).then(|| number(previous)));
         let attributes = encode(&key, Balance::TYPE, balance)?.into_iter();

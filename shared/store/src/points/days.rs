@@ -86,11 +86,8 @@ pub(crate) fn edits_of(booking: &Booking, booking_time: BookingTime) -> Vec<(Key
     if booked_on == earned_on {
         return make_due(counted, &earner, booking_time);
     }
-    let mut edits = make_due(
-        touch(booking_time).add_to_set(REVISES, earned_on.to_string()),
-        &earner,
-        booking_time,
-    );
+    let revising = touch(booking_time).add_to_set(REVISES, earned_on.to_string());
+    let mut edits = make_due(revising, &earner, booking_time);
     edits.push((keys::points(user).key(earned_on), counted));
     edits
 }

@@ -81,7 +81,8 @@ impl Store {
 
     /// Reads up to `limit` earners after the shard's checkpoint. Each user's days come in order.
     pub async fn earners(&self, run: &Run, shard: &RunShard, limit: usize) -> Result<EarnerPage> {
-        let (hashes, days) = (hashes_of(shard.index, run.shards), (run.first_day(), run.id.day));
+        let hashes = hashes_of(shard.index, run.shards);
+        let days = (run.first_day(), run.id.day);
         self.walk(run.id.kind, days, hashes, shard.after.as_ref(), limit).await
     }
 
@@ -134,7 +135,8 @@ impl Store {
         let mut after = after.map(|after| Position(keys::earner_position(after)));
         let mut entries = Vec::new();
         for partition in first..=last {
-            let (listing, room) = (listing(kind, partition, days, &hashes), limit - entries.len());
+            let listing = listing(kind, partition, days, &hashes);
+            let room = limit - entries.len();
             entries.extend(self.list_after(&listing, after.take(), room).await?);
             if entries.len() == limit {
                 return Ok(EarnerPage { entries, is_last: false });

@@ -12,7 +12,8 @@ impl Store {
     /// Finds a post by external ID, in one call. An imported post has no binding, as its ID is
     /// derived.
     pub async fn post_known_as(&self, id: &ExternalId, read: Read) -> Result<Option<PostId>> {
-        let (name, derived) = (ArticleName::external(id), PostId::for_external(id));
+        let name = ArticleName::external(id);
+        let derived = PostId::for_external(id);
         let mut found = self
             .fetch(BatchRequest::default().and::<Binding>(&name).and::<Post>(&derived), read)
             .await?;

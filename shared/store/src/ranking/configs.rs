@@ -115,8 +115,8 @@ impl Store {
         let decode = |position: &Position, _: Item| Ok(position.time().zip(position.timed_id()));
         let listing = Listing::new(keys::activations(scope), Order::Descending, decode);
         // `~` sorts after every number.
-        let (mut found, mut after) =
-            (Vec::<(Timestamp, u64)>::new(), Some(Position::timed(time, "~")));
+        let mut found = Vec::<(Timestamp, u64)>::new();
+        let mut after = Some(Position::timed(time, "~"));
         while let Some(position) = after.filter(|_| found.len() < limit) {
             let slice = self.list(&listing, Some(&position), limit - found.len()).await?;
             let slice = slice.down_to(&Position::timed(since, ""));

@@ -60,7 +60,8 @@ impl Store {
         let mut backoff = Backoff::new();
         loop {
             let mut markers = self.get_many::<Marker>(&ids, Read::Strong).await?;
-            let (mut edits, mut deltas) = (BTreeMap::new(), HashMap::<&Cohort, Sums>::new());
+            let mut edits = BTreeMap::new();
+            let mut deltas = HashMap::<&Cohort, Sums>::new();
             for (id @ (_, cohort), contribution) in reported {
                 let Marker { revision, counted } = markers.remove(id).unwrap_or_default();
                 let mut wanted = counted.clone();

@@ -65,7 +65,8 @@ impl Store {
         is_on: impl Fn(&T) -> bool,
         copy: impl Fn(bool) -> F,
     ) -> Result<bool> {
-        let (mut copied, mut backoff) = (None, Backoff::new());
+        let mut copied = None;
+        let mut backoff = Backoff::new();
         loop {
             let on = self.get::<T>(id, Read::Strong).await?.is_some_and(|fact| is_on(&fact));
             match copied.replace(on) {

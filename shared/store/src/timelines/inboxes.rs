@@ -154,7 +154,8 @@ impl Store {
     }
 
     async fn add_to_outbox(&self, post: &PostHead, arrival: Arrival) -> Result<()> {
-        let (outbox, entries) = (keys::outbox(&post.author), arrival.entries(post));
+        let outbox = keys::outbox(&post.author);
+        let entries = arrival.entries(post);
         let rows = entries.iter().map(|entry| arrival.row(&outbox, OUTBOX_ENTRY, entry));
         self.write_items(Table::Views, rows.collect(), Vec::new()).await
     }

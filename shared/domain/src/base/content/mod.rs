@@ -3,6 +3,8 @@
 mod imported;
 mod moderated;
 mod review;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -21,7 +21,8 @@ fn is_cjk_punctuation(c: char) -> bool {
 
 /// Finds each bare URL, from its `://` or `www.` on. The destination of a link is skipped.
 fn spans(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut start) = (Vec::new(), None);
+    let mut spans = Vec::new();
+    let mut start = None;
     // While a link's destination is being read, this is the bracket that will close it.
     let mut closer = None;
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
@@ -47,7 +48,8 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 /// Applies `change` to each bare URL. Its second argument is the text after the URL.
 fn rewrite(text: &str, change: impl Fn(&str, &str) -> String) -> String {
     let part = |range: Range<usize>| text.get(range).unwrap_or_default();
-    let (mut rewritten, mut done) = (String::new(), 0);
+    let mut rewritten = String::new();
+    let mut done = 0;
     for Range { start, end } in spans(text) {
         rewritten += part(done..start);
         rewritten += &change(part(start..end), part(end..text.len()));

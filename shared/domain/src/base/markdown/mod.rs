@@ -2,6 +2,8 @@
 
 mod bare_urls;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::{fmt, sync::LazyLock};
 
@@ -25,7 +27,8 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
 
 /// Renders text that passed [`check`]. An image from a host that is not allowed becomes a link.
 pub fn render(text: &str, hosts: &AttachmentSettings) -> String {
-    let (arena, options) = (Arena::new(), options());
+    let arena = Arena::new();
+    let options = options();
     let document = parse(&arena, text);
     link_images(&arena, document, hosts);
     let mut html = String::new();
@@ -76,7 +79,8 @@ pub fn links(text: &str) -> usize {
 
 /// The words that a reader sees, without markup and addresses.
 pub fn shown(text: &str) -> String {
-    let (arena, mut shown) = (Arena::new(), String::new());
+    let arena = Arena::new();
+    let mut shown = String::new();
     for node in parse(&arena, text).descendants() {
         match &node.data().value {
             NodeValue::Text(text) => shown += text,
@@ -106,7 +110,8 @@ pub fn is_blank(text: &str) -> bool {
 /// Refuses text that would be costly to render, which happens on every read.
 pub fn check(field: &str, text: &str) -> Result<(), Invalid> {
     let refuse = |cause: String| Invalid::new("markdown_too_complex", format!("{field}: {cause}"));
-    let (arena, options) = (Arena::new(), options());
+    let arena = Arena::new();
+    let options = options();
     let document = parse(&arena, text);
     let mut depth = 0;
     for edge in document.traverse() {

@@ -2,6 +2,8 @@
 
 mod request;
 mod target;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -113,10 +115,8 @@ impl Webhooks {
         hook.check(allowed)?;
         self.by_name.insert(name.clone(), hook);
         if self.by_name.len() > MAX_WEBHOOKS {
-            return Err(Invalid::new(
-                "too_many_webhooks",
-                format!("name: a site has at most {MAX_WEBHOOKS} webhooks"),
-            ));
+            let detail = format!("name: a site has at most {MAX_WEBHOOKS} webhooks");
+            return Err(Invalid::new("too_many_webhooks", detail));
         }
         Ok(())
     }

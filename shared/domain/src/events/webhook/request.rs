@@ -52,13 +52,14 @@ impl Webhook {
         allowed: AllowedTargets,
         now: Timestamp,
     ) -> Result<WebhookRequest, Invalid> {
-        let (mut url, mut headers) = (allowed.check_url(&self.url)?, Vec::new());
+        let mut url = allowed.check_url(&self.url)?;
+        let mut headers = Vec::new();
         let body = match self.format {
             Format::Standard => {
                 // An event's ID can contain a user's ID, which may not be valid in a header.
                 let id = format!("msg_{}", Fingerprint::of(&[&announcement.id]).as_str());
-                let (body, seconds) =
-                    (json!(announcement).to_string(), now.as_second().to_string());
+                let body = json!(announcement).to_string();
+                let seconds = now.as_second().to_string();
                 let old = self
                     .old_secret
                     .iter()

@@ -44,7 +44,8 @@ fn author_of(author: &UserId, status: Status) -> UserId {
 
 impl Account {
     pub fn record(&self, name: Option<&String>) -> ImportRecord {
-        let (avatar_url, ban) = (self.avatar_url.clone(), self.ban.clone());
+        let avatar_url = self.avatar_url.clone();
+        let ban = self.ban.clone();
         ImportRecord::User(ImportedUser {
             id: self.id.clone(),
             name: name.filter(|name| !text::is_blank(name)).cloned(),
@@ -58,7 +59,8 @@ impl Account {
 impl Post {
     /// The record of this post, with `body` as its only revision.
     pub fn record(&self, body: Option<&PostBody>) -> ImportRecord {
-        let (Self { head, thread, .. }, status) = (self, self.content.status());
+        let Self { head, thread, .. } = self;
+        let status = self.content.status();
         let PostBody { title, text, attachments, custom } = body.cloned().unwrap_or_default();
         ImportRecord::from(ImportedPost {
             id: Some(head.id),
@@ -93,7 +95,8 @@ impl Post {
 impl Comment {
     /// The record of this comment, with `body` as its only revision.
     pub fn record(&self, body: Option<&CommentBody>) -> ImportRecord {
-        let (head, status) = (&self.head, self.content.status());
+        let head = &self.head;
+        let status = self.content.status();
         ImportRecord::Comment(ImportedComment {
             external_id: Target::Comment(head.id).into(),
             on: head.target().into(),

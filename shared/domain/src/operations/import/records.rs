@@ -256,12 +256,10 @@ impl ImportedPost {
     }
 
     pub fn body(&self) -> Result<PostBody, Invalid> {
-        let (title, text, attachments) =
-            (self.title.clone(), self.text.clone(), self.attachments.clone());
         Ok(PostBody {
-            title,
-            text,
-            attachments,
+            title: self.title.clone(),
+            text: self.text.clone(),
+            attachments: self.attachments.clone(),
             custom: self.custom.clone().map(Custom::new).transpose()?,
         })
     }

@@ -153,7 +153,8 @@ pub fn notices_by_time(user: &UserId) -> Partition {
 }
 
 pub fn notice(NotificationId { recipient, kind, item, group }: &NotificationId) -> Key {
-    let (day, item) = (group.map(|day| format!(":{day}")), item.map(|item| format!(":{item}")));
+    let day = group.map(|day| format!(":{day}"));
+    let item = item.map(|item| format!(":{item}"));
     notices(recipient).key(format_args!(
         "{}{}{}",
         kind.name(),

@@ -79,7 +79,8 @@ impl Verifier<'_> {
             self.store.erased_among(&users),
         )?;
 
-        let (mut evidence, blank) = (Vec::new(), Item::new());
+        let mut evidence = Vec::new();
+        let blank = Item::new();
         for state in &states {
             let row = marker_rows.get(&marker_row(&state.subject.id()).0).unwrap_or(&blank);
             let counted = marker_in(row)?.filter(|marker| marker.active);
@@ -115,7 +116,8 @@ impl Verifier<'_> {
     }
 
     pub fn stored_figures(&self, row: &Row) -> Result<Vec<Evidence>> {
-        let (mut evidence, version) = (Vec::new(), number_at(&row.item, COUNTED));
+        let mut evidence = Vec::new();
+        let version = number_at(&row.item, COUNTED);
         for counter in counters_in(row).into_iter().flatten() {
             let count = number_at(&row.item, CounterLocation::of(&counter).name);
             evidence.extend(

@@ -40,8 +40,8 @@ impl Verifier<'_> {
         )?;
         let mut inconsistencies = Vec::new();
         for post in &posts {
-            let (id, card) =
-                (post.head.id, cards.get(&post.head.id).and_then(|card| card.post.as_ref()));
+            let id = post.head.id;
+            let card = cards.get(&post.head.id).and_then(|card| card.post.as_ref());
             inconsistencies.extend(
                 (entries.contains_key(&entry_of(post)) != post.is_in_outbox_of(&post.head.author))
                     .then_some(Inconsistency::Outbox(id)),

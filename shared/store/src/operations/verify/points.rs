@@ -29,11 +29,8 @@ impl Verifier<'_> {
     }
 
     pub async fn balances(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
-        let users = BTreeSet::from_iter(
-            rows.iter()
-                .filter(|row| row.is(Balance::TYPE) || row.is(DAY_ROW))
-                .filter_map(Row::owner),
-        );
+        let rows = rows.iter().filter(|row| row.is(Balance::TYPE) || row.is(DAY_ROW));
+        let users = BTreeSet::from_iter(rows.filter_map(Row::owner));
         if users.is_empty() {
             return Ok(Vec::new());
         }
@@ -67,11 +64,9 @@ impl Verifier<'_> {
             }
             None => Some(row.day) <= settled_through,
         };
-        let mut inconsistencies = Vec::from_iter(
-            days.values()
-                .filter(is_misstated)
-                .map(|row| Inconsistency::Statement(user.clone(), row.day)),
-        );
+        let misstated = days.values().filter(is_misstated);
+        let mut inconsistencies =
+            Vec::from_iter(misstated.map(|row| Inconsistency::Statement(user.clone(), row.day)));
         if !inconsistencies.is_empty() {
             // The next late run restates the marked days, and those that depend on them.
             let marks =

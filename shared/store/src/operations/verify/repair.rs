@@ -105,7 +105,8 @@ impl Verifier<'_> {
     }
 
     async fn mend(&self, inconsistency: &Inconsistency) -> Result<Option<Replay>> {
-        let (store, now) = (self.store, self.now);
+        let store = self.store;
+        let now = self.now;
         match inconsistency {
             Inconsistency::Unscreened(id) => {
                 let change = store.load_item(id).await?.item().and_then(|item| item.submission());

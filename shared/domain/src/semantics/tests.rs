@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use proptest::{collection::vec, prelude::*};
-use teahouse_domain::{
+use crate::{
     CommentId, ModelId, Target,
     semantics::{
         Interests, KEPT_SIGNALS, Signal, SignalKind, UnitVector, Vector,
         for_you::{Blend, CommentCandidate, MAX_CHOSEN},
     },
 };
+use proptest::{collection::vec, prelude::*};
 
-use crate::properties::seeded;
+use crate::tests::seeded;
 
 fn values(width: usize) -> impl Strategy<Value = Vec<f32>> {
     vec(-1.0..1.0_f32, width)

@@ -1,13 +1,9 @@
-//! Seeded properties of the rules of moderation.
+//! Seeded properties of the life cycle of content.
 
-use proptest::{collection::vec, prelude::*, sample::select};
-use teahouse_domain::{
-    Act, ActOutcome, Cause, Content, Decision, Fingerprint, ReviewState, Status, Verdict,
-    moderation::{ListAction, WordList},
-};
-use teahouse_moderation::WordLists;
+use crate::{Act, ActOutcome, Cause, Content, Decision, ReviewState, Status, Verdict};
+use proptest::{collection::vec, prelude::*};
 
-use crate::properties::{hour, seeded};
+use crate::tests::{hour, seeded};
 
 proptest! {
     #![proptest_config(seeded())]
@@ -48,20 +44,27 @@ proptest! {
     }
 
     #[test]
-    fn no_mix_of_disguises_hides_a_word(
-        letters in vec((0..4_usize, select(&["", "", "\u{200B}", ".", "*", "🍵", "\u{301}", "_"][..])), 6),
-        around in select(&[("", ""), ("a ", " b"), ("去", "玩"), ("(", ")")][..]),
-    ) {
-        let forms = ["casino", "CASINO", "ｃａｓｉｎｏ", "саѕіոο"];
-        let list = WordList { action: ListAction::Block, category: None, homophones: true, count: 1, content: Fingerprint::of(&[]) };
-        let lists = WordLists::new(vec![("l".parse().unwrap(), list, vec!["casino".into()])]).unwrap();
-        let disguised: String = letters.iter().enumerate().map(|(nth, (form, gap))| format!("{}{gap}", forms[*form].chars().nth(nth).unwrap())).collect();
-        prop_assert_eq!(lists.find(&format!("{}{disguised}{}", around.0, around.1)).len(), 1, "{}", disguised);
+    fn readers_only_ever_see_an_approved_revision(steps in vec((0..3_u8, 1..6_u32), 0..20)) {
+        let (mut content, mut latest, mut approved) = (Content::new(Status::Pending, 1), Some(1), None);
+        for (step, revision) in steps {
+            match step {
+                0 => {
+                    latest = latest.map(|body| body + 1);
+                    content.edit(latest.unwrap_or(0));
+                }
+                1 => {
+                    content.apply(&Act::Screen { revision, verdict: Verdict::Allow, causes: vec![] }, hour(0));
+                    approved = latest.filter(|body| *body == revision).or(approved);
+                }
+                _ if revision == 1 => {
+                    content.delete();
+                    (latest, approved) = (None, None);
+                }
+                _ => {}
+            }
+            prop_assert_eq!((content.latest_body(), content.public_body()), (latest.as_ref(), approved.as_ref()));
+        }
     }
-}
-
-proptest! {
-    #![proptest_config(seeded())]
 
     #[test]
     fn only_a_person_takes_a_reported_item_out_of_the_queue(steps in vec(0..8_u8, 0..40)) {

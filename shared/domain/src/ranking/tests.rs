@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use jiff::SignedDuration;
-use proptest::{collection::vec, prelude::*};
-use teahouse_domain::{
+use crate::{
     posts::Cadence,
     ranking::{
         Approval, Candidate, Config, Configs, Contribution, Draft, Experiment, Figures, ListedPost,
@@ -12,8 +10,10 @@ use teahouse_domain::{
         WeightsEdit,
     },
 };
+use jiff::SignedDuration;
+use proptest::{collection::vec, prelude::*};
 
-use crate::properties::{day, hour, post_id, seeded};
+use crate::tests::{day, hour, post_id, seeded};
 
 fn candidates(most: usize, minutes: i64) -> impl Strategy<Value = Vec<Candidate>> {
     vec((0..minutes, 0..80_u8, 0..6_i32, 0..2_i32), 0..most).prop_map(|rows| {

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use teahouse_domain::events::AllowedTargets;
+use crate::events::AllowedTargets;
 
 #[test]
 fn only_public_https_is_allowed_and_loopback_only_locally() {
