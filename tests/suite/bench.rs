@@ -72,15 +72,14 @@ async fn the_spike_benchmark_checks_its_counts_and_fails_over_a_budget() {
     let output = command.output().await.unwrap();
     let [report, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     assert!(report.contains("Every count is exact"), "{report}{errors}");
-    // So small a spike is over two budgets, and the benchmark must say so. The circles are too
-    // quiet to be sharded, and the one batch of likes also creates each author's notification.
+    // So small a spike is over budget, and the benchmark must say where. Lists are sharded too late
+    // for the hottest key, and the one batch of likes also creates each author's notification.
     let (_, over) = errors.trim().split_once("over budget: ").expect(&errors);
+    let (keys, units): (Vec<_>, Vec<_>) =
+        over.split("; ").partition(|it| it.ends_with("hottest key"));
     assert!(!output.status.success());
-    assert_eq!(
-        over,
-        "A comment in a circle, on the hottest key; A like on one of 20 comments, write units",
-        "{report}"
-    );
+    assert!(keys.contains(&"A comment in a circle, on the hottest key"), "{report}");
+    assert_eq!(units, ["A like on one of 20 comments, write units"], "{report}");
     assert!(figure(&report, "A like on one of 20 comments, write", 1) < 7.3, "{report}");
 }
 

@@ -19,6 +19,7 @@ mod identity;
 mod images;
 mod item_sizes;
 mod layers;
+mod manual;
 mod moderation;
 mod moving;
 mod notifications;

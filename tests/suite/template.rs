@@ -94,11 +94,11 @@ fn an_erasure_waits_out_whatever_could_still_write_for_its_user() {
     for function in
         ["Tally", "FanOut", "Screen", "Import", "Moderate", "Admin", "Points", "Notifications"]
     {
-        assert!(
-            resources[format!("{function}Function")]["Properties"]["Timeout"].as_u64().unwrap() + 5
-                <= delay,
-            "{function}"
-        );
+        let own =
+            resources[format!("{function}Function")].as_object().unwrap()["Properties"]["Timeout"]
+                .as_u64();
+        let timeout = own.or(template()["Globals"]["Function"]["Timeout"].as_u64());
+        assert!(timeout.unwrap() + 5 <= delay, "{function}");
     }
 }
 

@@ -22,7 +22,7 @@ use jiff::tz::TimeZone;
 use teahouse_domain::{TraceId, events::Change};
 use teahouse_runtime::{
     Bus, Clock, Host, JobQueue, Metrics, Worker,
-    batch::{Handles, Job, each_message},
+    batch::{Handles, each_message},
 };
 use teahouse_store::{Stamp, Store};
 

@@ -32,7 +32,6 @@ pub struct BannedUser {
 #[serde(deny_unknown_fields)]
 pub struct NewBan {
     /// Null or left out for good.
-    #[schema(value_type = Option<String>, format = DateTime)]
     until: Option<Timestamp>,
     /// The user is told it.
     reason: String,

@@ -46,13 +46,13 @@ pub struct Case {
     #[schema(required)]
     circle: Option<String>,
     /// Of a deleted item. After it, an article can still be restored, without its text.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     restorable_until: Option<Timestamp>,
     attachments: Vec<Attachment>,
     #[schema(required)]
     section: Option<SectionId>,
     /// Null for a name.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     created_at: Option<Timestamp>,
     /// A comment's post and parent, or the post that a post shares.
     context: Vec<Excerpt>,

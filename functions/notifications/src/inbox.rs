@@ -30,10 +30,8 @@ enum News {
 pub struct Notification {
     /// For points, that of the event on the bus too.
     id: String,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
     /// When a group last grew. It keeps its place in the list.
-    #[schema(value_type = String, format = DateTime)]
     updated_at: Timestamp,
     unread: bool,
     #[serde(flatten)]

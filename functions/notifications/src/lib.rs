@@ -31,7 +31,6 @@ struct Notifications {
     #[serde(flatten)]
     page: Page<Notification>,
     /// When this page was read. Mark as read `through` the first page's, and what has come since stays unread.
-    #[schema(value_type = String, format = DateTime)]
     as_of: Timestamp,
 }
 
@@ -76,7 +75,6 @@ async fn count_unread(api: Api, caller: Caller) -> Result<Json<Unread>> {
 #[serde(deny_unknown_fields)]
 struct MarkRead {
     /// The `as_of` of the page that was shown. Now, if left out.
-    #[schema(value_type = Option<String>, format = DateTime)]
     through: Option<Timestamp>,
 }
 

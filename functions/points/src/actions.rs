@@ -28,7 +28,6 @@ pub struct NewAction {
     #[schema(minimum = 1, maximum = 10000)]
     count: Option<i64>,
     /// Now if left out, and no more than 100 days ago.
-    #[schema(value_type = Option<String>, format = DateTime)]
     occurred_at: Option<Timestamp>,
 }
 

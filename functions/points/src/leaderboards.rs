@@ -26,7 +26,6 @@ pub enum Span {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct DayQuery {
     /// The day, or any day of the week, which begins on Monday. Yesterday if left out.
     #[param(value_type = Option<String>, format = Date, nullable = false)]

@@ -40,7 +40,6 @@ pub struct RankingChange {
     #[schema(maximum = 5)]
     new_post_places: Option<u8>,
     /// Now, if left out or past. At most a year ahead.
-    #[schema(value_type = Option<String>, format = DateTime)]
     effect_at: Option<Timestamp>,
     /// Why, for the history.
     note: Option<String>,

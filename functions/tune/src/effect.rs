@@ -24,7 +24,6 @@ const MAX_DAYS: usize = 366;
 const MAX_MARKS: usize = 1_000;
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct EffectQuery {
     /// How many days, today included.
     #[param(minimum = 1, maximum = 366, default = 30, nullable = false)]
@@ -51,7 +50,6 @@ pub struct DailyEffect {
 #[derive(Serialize, ToSchema)]
 #[schema(as = RankingMark)]
 pub struct Mark {
-    #[schema(value_type = String, format = DateTime)]
     at: Timestamp,
     kind: MarkKind,
     /// `@site` for a change of the default that the section followed.

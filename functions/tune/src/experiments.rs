@@ -49,9 +49,9 @@ pub struct ExperimentView {
     number: u64,
     status: ExperimentStatus,
     variants: Vec<Variant>,
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     started_at: Option<Timestamp>,
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     ends_at: Option<Timestamp>,
     #[schema(required)]
     note: Option<String>,

@@ -27,7 +27,6 @@ use crate::tuning::{ScopePath, Tuning};
 const LABEL_BYTES: usize = 200;
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct PreviewQuery {
     /// How many places to show.
     #[param(minimum = 1, maximum = 1000, default = 20, nullable = false)]

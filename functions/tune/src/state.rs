@@ -29,7 +29,6 @@ pub struct VersionView {
     /// The version that this one brings back.
     #[schema(required)]
     restores: Option<u64>,
-    #[schema(value_type = String, format = DateTime)]
     effect_at: Timestamp,
     #[schema(required)]
     note: Option<String>,
@@ -75,9 +74,7 @@ pub struct Ranking {
 
 #[derive(Serialize, ToSchema)]
 pub struct HotListState {
-    #[schema(value_type = String, format = DateTime)]
     ranked_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     due_at: Timestamp,
     overdue_seconds: i64,
     cadence_minutes: u8,

@@ -9,7 +9,6 @@ use utoipa::{IntoParams, ToSchema};
 const MAX_PAGE_BYTES: usize = 2_000_000;
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct ScanQuery {
     /// The `next_cursor` of the previous page.
     #[param(nullable = false)]

@@ -1,7 +1,7 @@
 //! A mean, and how far chance could have moved it.
 
-use std::fmt::{self, Display};
-
+#[derive(derive_more::Display)]
+#[display("{mean:+.3} ± {margin:.3}")]
 pub struct Estimate {
     pub mean: f64,
     /// Half of a 95% interval, taking the values to be independent.
@@ -15,11 +15,5 @@ impl Estimate {
         let mean = sum / count;
         let variance = f64::max(squares - count * mean * mean, 0.0) / f64::max(count - 1.0, 1.0);
         Self { mean, margin: 1.96 * (variance / count).sqrt() }
-    }
-}
-
-impl Display for Estimate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:+.3} ± {:.3}", self.mean, self.margin)
     }
 }

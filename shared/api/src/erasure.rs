@@ -20,7 +20,7 @@ pub struct ErasureView {
     #[schema(required)]
     stage: Option<ErasureStage>,
     /// When the last one ended.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     erased_at: Option<Timestamp>,
 }
 

@@ -58,16 +58,9 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 pub type Routes = OpenApiRouter<Api>;
 
 /// The state of an HTTP function. Handlers take it as an extractor.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Deref)]
+#[deref(forward)]
 pub struct Api(Arc<Services>);
-
-impl std::ops::Deref for Api {
-    type Target = Services;
-
-    fn deref(&self) -> &Services {
-        &self.0
-    }
-}
 
 pub struct Services {
     pub store: Store,

@@ -37,7 +37,6 @@ pub struct Adjustment {
     reason: String,
     day: Day,
     created_by: UserId,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
 }
 
@@ -80,7 +79,6 @@ pub async fn adjust_points(
 }
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct UserQuery {
     /// Only this user's.
     #[param(value_type = Option<String>, nullable = false)]

@@ -21,7 +21,6 @@ use utoipa::{IntoParams, ToSchema};
 use super::runs::{RunView, run_by, view_of};
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct RulesQuery {
     /// Today if left out.
     #[param(value_type = Option<String>, format = Date, nullable = false)]

@@ -47,9 +47,9 @@ pub struct RunView {
     /// The shares of the users that are walked side by side.
     #[serde(rename = "legs")]
     shards: u16,
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     started_at: Option<Timestamp>,
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     finished_at: Option<Timestamp>,
     /// The operator who last started, stopped or resumed it.
     #[schema(required)]

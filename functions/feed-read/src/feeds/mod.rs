@@ -29,7 +29,6 @@ enum Sort {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct SortQuery {
     /// `new` is complete. `hot` has the pinned posts, then at most 1,000 that score above 0.
     #[serde(default)]
@@ -44,7 +43,7 @@ pub struct Feed {
     /// On the last page: up to three other sections, liveliest first.
     suggested_sections: Vec<SectionView>,
     /// When a hot list was made.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     ranked_at: Option<Timestamp>,
     /// The variant of the section's experiment that this hot list is from.
     #[schema(required)]

@@ -32,7 +32,7 @@ pub struct Timeline {
     /// 400. Older posts may exist.
     truncated: bool,
     /// With `truncated`: nothing later than this is missing.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     complete_since: Option<Timestamp>,
     /// On a first page: the `since` for your next poll.
     #[schema(required)]
@@ -40,7 +40,6 @@ pub struct Timeline {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 pub struct SinceQuery {
     /// Only what has arrived since: an earlier `next_since`, or an RFC 3339 time. A poll misses
     /// nothing, and may repeat a post.

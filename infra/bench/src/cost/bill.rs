@@ -1,8 +1,9 @@
 //! Turns metered use, and what the template keeps running, into dollars.
 
-use std::{collections::BTreeSet, iter::Sum};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use derive_more::{Add, Mul, Sub, Sum};
 use serde_json::Value;
 use teahouse_local::{Usage, template};
 
@@ -33,7 +34,7 @@ mod assumed {
 }
 
 /// Charges in US dollars.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Add, Mul, Sub, Sum)]
 pub struct Charges {
     pub requests: f64,
     pub function_time: f64,
@@ -58,28 +59,8 @@ impl Charges {
         }
     }
 
-    pub fn times(self, count: f64) -> Self {
-        Self {
-            requests: self.requests * count,
-            function_time: self.function_time * count,
-            logs: self.logs * count,
-            storage: self.storage * count,
-        }
-    }
-
     pub fn total(self) -> f64 {
         self.requests + self.function_time + self.logs + self.storage
-    }
-}
-
-impl Sum for Charges {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |sum, it| Self {
-            requests: sum.requests + it.requests,
-            function_time: sum.function_time + it.function_time,
-            logs: sum.logs + it.logs,
-            storage: sum.storage + it.storage,
-        })
     }
 }
 

@@ -102,10 +102,10 @@ pub async fn run(options: &Options) -> Result<()> {
             "| {name} | {write_units:.1} | {read_units:.1} | {million:.2} | {count:.0} | {month:.2} |\n"
         );
     }
-    let used: Charges = actions.iter().map(|(_, each, count)| each.charges.times(*count)).sum();
+    let used: Charges = actions.iter().map(|(_, each, count)| each.charges * *count).sum();
     let fixed = FixedCharges::of_the_template()?;
     let empty = Site::empty().await?;
-    let idle = empty.an_hour(0).await?.charges.times(HOURS_IN_MONTH);
+    let idle = empty.an_hour(0).await?.charges * HOURS_IN_MONTH;
     let lines = [
         ("Requests and units", used.requests, idle.requests),
         ("Function time", used.function_time, idle.function_time),

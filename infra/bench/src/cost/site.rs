@@ -64,7 +64,7 @@ impl Site {
         Ok(Metered {
             write_units: usage.write_units / count,
             read_units: usage.read_units / count,
-            charges: Charges::of(&usage).times(count.recip()),
+            charges: Charges::of(&usage) * count.recip(),
         })
     }
 
@@ -135,7 +135,7 @@ impl Site {
         Ok(Metered {
             write_units: busy.write_units - quiet.write_units,
             read_units: busy.read_units - quiet.read_units,
-            charges: [busy.charges, quiet.charges.times(-1.0)].into_iter().sum(),
+            charges: busy.charges - quiet.charges,
         })
     }
 

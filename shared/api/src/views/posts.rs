@@ -55,7 +55,6 @@ pub struct PostView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     moderation: Option<ModerationView>,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
     like_count: i64,
     /// Published comments at any depth.

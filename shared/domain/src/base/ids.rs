@@ -27,7 +27,7 @@ macro_rules! named_id {
     ($(#[$doc:meta])* $name:ident, $is_valid:expr, $rule:expr) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(SerializeDisplay, DeserializeFromStr)]
+        #[derive(derive_more::Display, SerializeDisplay, DeserializeFromStr)]
         pub struct $name(String);
 
         impl $name {
@@ -45,12 +45,6 @@ macro_rules! named_id {
                 } else {
                     Err(Invalid::new("invalid_id", $rule))
                 }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&self.0)
             }
         }
 

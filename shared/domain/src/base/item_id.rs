@@ -3,22 +3,11 @@
 use std::str::FromStr;
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
-use sha2::Digest;
 
 use crate::{CommentId, Invalid, PostId, UserId, string_schema};
 
-#[derive(
-    Debug,
-    Clone,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    SerializeDisplay,
-    DeserializeFromStr,
-    strum::Display,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(SerializeDisplay, DeserializeFromStr, strum::Display)]
 pub enum ItemId {
     #[strum(transparent)]
     Post(PostId),
@@ -45,19 +34,8 @@ impl FromStr for ItemId {
 string_schema!(ItemId);
 
 /// Something that can be liked.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    SerializeDisplay,
-    DeserializeFromStr,
-    strum::Display,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(SerializeDisplay, DeserializeFromStr, strum::Display)]
 pub enum Target {
     #[strum(transparent)]
     Post(PostId),

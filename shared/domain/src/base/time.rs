@@ -1,9 +1,9 @@
 //! Spans of time, and days in the stack's time zone.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 /// A duration of `count` times 24 hours.
@@ -17,10 +17,8 @@ pub fn shifted(time: Timestamp, by: SignedDuration) -> Timestamp {
 }
 
 /// A local date, however many hours it has.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
-)]
-#[serde(try_from = "String")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, serde_with::DeserializeFromStr, ToSchema, derive_more::Display)]
 #[schema(value_type = String, format = Date)]
 pub struct Day(Date);
 
@@ -59,19 +57,5 @@ impl FromStr for Day {
     fn from_str(text: &str) -> Result<Self, &'static str> {
         let date = text.parse::<Date>().ok().filter(|date| date.to_string() == text);
         date.map(Self).ok_or("must be a date such as 2030-06-10")
-    }
-}
-
-impl TryFrom<String> for Day {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, &'static str> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Day {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }

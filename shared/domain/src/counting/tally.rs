@@ -44,9 +44,8 @@ impl From<Target> for CountedFactId {
     }
 }
 
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, strum::Display)]
 pub enum Counter {
     #[strum(to_string = "likes of {0}")]
     Likes(Target),

@@ -34,7 +34,6 @@ pub enum AuditAction {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct AuditEntry {
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// Null for what no one person did.
     #[schema(required)]

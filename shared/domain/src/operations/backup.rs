@@ -16,7 +16,6 @@ pub const MAX_RESTORE_RECORDS: usize = 500;
 pub struct BackupId {
     /// The same in all backups of one site, and of the stacks that it was restored into.
     pub site: TraceId,
-    #[schema(value_type = String, format = DateTime)]
     pub taken_at: Timestamp,
 }
 

@@ -68,9 +68,8 @@ impl Controls {
 
 /// Each level includes those below it. 1: hot comments are not ranked, and `hot` is served as
 /// `new`. 2: order and counts come from caches of any age. 3: comment routes answer 503.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, ToSchema, derive_more::Into)]
 #[serde(try_from = "u8", into = "u8")]
 #[schema(value_type = u8)]
 pub struct Degrade(u8);
@@ -86,11 +85,5 @@ impl TryFrom<u8> for Degrade {
 
     fn try_from(level: u8) -> Result<Self, &'static str> {
         Some(Self(level)).filter(|it| *it <= Self::NO_COMMENTS).ok_or("must be between 0 and 3")
-    }
-}
-
-impl From<Degrade> for u8 {
-    fn from(level: Degrade) -> Self {
-        level.0
     }
 }

@@ -93,7 +93,7 @@ pub struct UserSeen {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ban {
     /// Null for good.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
+    #[schema(required)]
     pub until: Option<Timestamp>,
     pub reason: String,
     /// Whether others see none of the user's posts, comments or name while it lasts.

@@ -1,6 +1,6 @@
 //! The names of the things that earn points.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
@@ -8,9 +8,8 @@ use crate::{Invalid, string_schema};
 
 const MAX_ACTION_BYTES: usize = 32;
 
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(SerializeDisplay, DeserializeFromStr, derive_more::Display)]
 pub struct Action(Cow<'static, str>);
 
 impl Action {
@@ -44,12 +43,6 @@ impl FromStr for Action {
         }
         let rule = format!("an action's name has 1 to {MAX_ACTION_BYTES} of a-z, 0-9 and `_`");
         Err(Invalid::new("invalid_id", rule))
-    }
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -13,9 +13,8 @@ use crate::{Day, UserId, packed};
 const SHOWN: usize = 100;
 const KEPT: usize = 2 * SHOWN;
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Period {
     #[strum(to_string = "day#{0}")]

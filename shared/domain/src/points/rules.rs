@@ -133,7 +133,6 @@ pub struct RulesVersion {
     #[schema(required)]
     pub note: Option<String>,
     pub created_by: UserId,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
 }
 

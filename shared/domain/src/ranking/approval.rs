@@ -14,7 +14,6 @@ const MAX_FACTOR: f64 = 3.000_000_001;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Signature {
     pub by: UserId,
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
 }
 

@@ -1,14 +1,24 @@
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::{Invalid, PostId, SectionId, string_schema};
 
 /// The posts that a hot list covers: one section, or the whole site.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+#[derive(
+    Debug,
+    Clone,
+    PartialEq,
+    Eq,
+    Hash,
+    SerializeDisplay,
+    DeserializeFromStr,
+    derive_more::Display
+)]
 pub enum Scope {
     Section(SectionId),
     /// The home list, and the configuration of sections that have none.
+    #[display("{SITE}")]
     Site,
 }
 
@@ -29,12 +39,6 @@ impl FromStr for Scope {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         if text == SITE { Ok(Self::Site) } else { text.parse().map(Self::Section) }
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.section().map_or(SITE, SectionId::as_str))
     }
 }
 

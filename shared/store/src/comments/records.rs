@@ -1,6 +1,5 @@
 //! How comments are stored and listed.
 
-use futures::FutureExt;
 use teahouse_domain::{CommentId, UserId, comments::Comment};
 
 use crate::{

@@ -1,6 +1,5 @@
 //! How likes are stored and listed. `counting` counts them.
 
-use futures::FutureExt;
 use teahouse_domain::{Target, UserId, likes::Like};
 
 use crate::{Fact, Listing, Order, Position, keys, record, timed_id};

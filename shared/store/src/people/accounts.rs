@@ -1,14 +1,13 @@
 //! How accounts and visits are stored and changed.
 
-use futures::FutureExt;
 use teahouse_domain::{
     Day, ItemId, UserId,
     people::{Account, Erased, Visit},
 };
 
 use crate::{
-    Fact, Listing, Order, Position, Read, Record, Result, Slot, Stamp, Store, StoreError, keys,
-    plain_id, record,
+    Fact, Listing, Order, Position, Read, Result, Slot, Stamp, Store, StoreError, keys, plain_id,
+    record,
 };
 
 impl Store {

@@ -1,6 +1,5 @@
 //! Binds articles' names to posts.
 
-use futures::FutureExt;
 use teahouse_domain::{
     ExternalId, PostId,
     posts::{ArticleName, Binding, PageUrl, Post},

@@ -1,6 +1,5 @@
 //! How posts and sections are stored and listed.
 
-use futures::FutureExt;
 use teahouse_domain::{
     PostId, SectionId, UserId,
     posts::{Post, Section},
@@ -8,7 +7,7 @@ use teahouse_domain::{
 };
 
 use crate::{
-    Fact, Listing, Order, Position, Record,
+    Fact, Listing, Order, Position,
     keys::{self, Partition},
     record, timed_id, whole,
 };

@@ -102,7 +102,6 @@ pub struct Review {
     pub stage: Stage,
     pub causes: Vec<Cause>,
     /// When it reached its stage.
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     #[schema(required)]
     pub decision: Option<Decision>,

@@ -101,7 +101,6 @@ pub struct ImportedPost {
     pub other_ids: Vec<ExternalId>,
     /// `published` if absent.
     pub status: Option<Status>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     #[serde(default, skip_serializing_if = "is_default")]
     pub locked: bool,
@@ -142,7 +141,6 @@ pub struct ImportedComment {
     pub mentions: Vec<UserId>,
     /// `published` if absent.
     pub status: Option<Status>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
 }
 
@@ -151,7 +149,6 @@ pub struct ImportedComment {
 pub struct ImportedLike {
     pub user: UserId,
     pub on: ExternalTarget,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
 }
 
@@ -160,7 +157,6 @@ pub struct ImportedLike {
 pub struct ImportedFollow {
     pub follower: UserId,
     pub followed: UserId,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
 }
 

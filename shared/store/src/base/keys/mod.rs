@@ -5,7 +5,7 @@ mod moderation;
 mod points;
 mod threads;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use jiff::Timestamp;
 use teahouse_domain::{PostPosition, UserId};
@@ -26,9 +26,8 @@ pub const ENGAGED_PK: &str = "engaged_pk";
 pub const ENGAGED_SK: &str = "engaged_sk";
 pub const EXPIRES_AT: &str = "expires_at";
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub enum Table {
     Facts,
     /// Comments and likes, which are the facts that come in spikes.
@@ -132,9 +131,8 @@ impl Partition {
 }
 
 /// A position in a list. It is a sort key, unique within its partition.
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(serde::Serialize, serde::Deserialize, derive_more::Display)]
 pub struct Position(pub(crate) String);
 
 impl Position {
@@ -167,20 +165,10 @@ impl From<PostPosition> for Position {
     }
 }
 
-impl Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// A number padded with zeros, so that its text sorts in numeric order.
+#[derive(derive_more::Display)]
+#[display("{_0:010}")]
 pub struct Numbered(pub u64);
-
-impl Display for Numbered {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:010}", self.0)
-    }
-}
 
 impl Position {
     pub fn of_user(user: &UserId) -> Self {
