@@ -109,7 +109,7 @@ Parameters:
     Default: 2
     MinValue: 2
     MaxValue: 64
-    Description: The same for each of the three queues of counting. On one busy post, more than 4 mostly cancel each other.
+    Description: The same for each of the two queues of counting. On one busy post, more than 4 mostly cancel each other.
   SettlementWorkers:
     Type: Number
     Default: 2
@@ -136,12 +136,12 @@ Parameters:
     Type: String
     Default: "true"
     AllowedValues: ["true", "false"]
-    Description: Whether to make the CloudWatch alarms. They are nearly half of what an idle stack costs.
+    Description: Whether to run the health check and make the CloudWatch alarms.
   Dashboard:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Whether to make a CloudWatch dashboard of the comment metrics.
+    Description: Whether to make a CloudWatch dashboard, and report the four metrics that only it uses.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -182,7 +182,6 @@ Conditions:
   LimitsClients: !Not [!Equals [!Ref ClientRequestsPerMinute, "0"]]
   HasAlarms: !Equals [!Ref Alarms, "true"]
   HasEmbeddings: !Equals [!Ref Embeddings, "true"]
-  HasEmbedAlarms: !And [!Condition HasAlarms, !Condition HasEmbeddings]
   HasDashboard: !Equals [!Ref Dashboard, "true"]
 
 # Each function's CodeUri is the whole workspace, so that all share one build of their dependencies.
@@ -204,6 +203,7 @@ Globals:
         REACTION_VIEWS_TABLE: !Ref ReactionViewsTable
         TIME_ZONE: !Ref TimeZone
         STACK_NAME: !Ref AWS::StackName
+        DETAILED_METRICS: !Ref Dashboard
         # Only the roles with ReadSecrets can read the secrets that these ARNs name.
         JWT_SECRET_ARN: !GetAtt SigningSecret.Id
         PREVIOUS_JWT_SECRET_ARN: !If [IsRotating, !GetAtt PreviousSigningSecret.Id, !Ref AWS::NoValue]
@@ -370,6 +370,7 @@ Resources:
         - { AttributeName: sk, AttributeType: S }
         - { AttributeName: list_pk, AttributeType: S }
         - { AttributeName: list_sk, AttributeType: S }
+        - { AttributeName: card_pk, AttributeType: S }
         - { AttributeName: circle_pk, AttributeType: S }
         - { AttributeName: engaged_pk, AttributeType: S }
         - { AttributeName: engaged_sk, AttributeType: S }
@@ -397,6 +398,19 @@ Resources:
             - { AttributeName: list_sk, KeyType: RANGE }
           Projection:
             ProjectionType: KEYS_ONLY
+        - IndexName: Cards
+          WarmThroughput: !If
+            - WarmsTables
+            - { ReadUnitsPerSecond: !Ref WarmReadUnits, WriteUnitsPerSecond: !Ref WarmWriteUnits }
+            - !Ref AWS::NoValue
+          KeySchema:
+            - { AttributeName: card_pk, KeyType: HASH }
+            - { AttributeName: list_sk, KeyType: RANGE }
+          Projection:
+            ProjectionType: INCLUDE
+            NonKeyAttributes: [card, likes, replies, tombstones, spread, topics]
+        # Only format 1 used this, and the upgrade empties it. CloudFormation cannot delete one index
+        # in the update that creates another.
         - IndexName: Engaged
           WarmThroughput: !If
             - WarmsTables
@@ -500,6 +514,52 @@ Resources:
               ForAllValues:StringLike:
                 dynamodb:LeadingKeys: ["buckets#*"]
 
+  # What every page reads besides its own list.
+  ReadLists:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:Query"]
+            Resource: [!GetAtt ViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["site", "excluded#*"]
+          - Effect: Allow
+            Action: ["dynamodb:Query"]
+            Resource: [!Sub "${ReactionsTable.Arn}/index/List"]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["likes#*"]
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"]
+            Resource: [!GetAtt ViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["card#*", "post#*"]
+
+  # Changing a post, a comment or an author also changes the copies that lists read.
+  RefreshCards:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"]
+            Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn, !GetAtt ViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["post#*", "comment#*", "user#*"]
+          - Effect: Allow
+            Action: ["dynamodb:UpdateItem"]
+            Resource: [!GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["card#*", "comment#*", "site"]
+
   PostPublishFunction:
     Type: AWS::Serverless::Function
     Metadata:
@@ -535,7 +595,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -552,7 +612,7 @@ Resources:
                 Resource: [!GetAtt ViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["card#*", "shares#*"]
+                    dynamodb:LeadingKeys: ["shares#*"]
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: [!GetAtt ReactionsTable.Arn]
@@ -590,7 +650,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -737,6 +797,18 @@ Resources:
                 - HasEmbeddings
                 - { Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt EmbedQueue.Arn] }
                 - !Ref AWS::NoValue
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["excluded#*"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["site"]
 
   PointsFunction:
     Type: AWS::Serverless::Function
@@ -827,7 +899,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref ReadLists]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -887,7 +959,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref ReadLists]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -932,6 +1004,12 @@ Resources:
         Replies:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/comments/{id}/replies" }
+        Latest:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/comments" }
+        Counts:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/threads/counts" }
         MyComments:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/me/comments" }
@@ -950,6 +1028,9 @@ Resources:
         ViewerState:
           Type: HttpApi
           Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/viewer-state" }
+        RemovedComments:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Method: GET, Path: "/v1/posts/{id}/removed-comments" }
 
   CommentReadRole:
     Type: AWS::IAM::Role
@@ -958,7 +1039,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref ReadLists]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -977,17 +1058,17 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource:
-                  - !GetAtt FactsTable.Arn
                   - !Sub "${ReactionsTable.Arn}/index/List"
                   - !Sub "${ReactionsTable.Arn}/index/Own"
                   - !Sub "${ReactionViewsTable.Arn}/index/List"
                   - !Sub "${ReactionViewsTable.Arn}/index/Circle"
+                  - !Sub "${ReactionViewsTable.Arn}/index/Cards"
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!GetAtt ReactionViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["vectors#*"]
+                    dynamodb:LeadingKeys: ["vectors#*", "latest-comments"]
 
   AdminFunction:
     Type: AWS::Serverless::Function
@@ -1014,9 +1095,7 @@ Resources:
             ${FanOutDeadLetters.QueueName},${FanOutQueue.QueueName},${WorkersPerQueue}
             ${TallyDeadLetters.QueueName},${TallyQueue.QueueName},${TallyWorkers}
             ${ReactionTallyDeadLetters.QueueName},${ReactionTallyQueue.QueueName},${TallyWorkers}
-            ${ReadingTallyDeadLetters.QueueName},${ReadingTallyQueue.QueueName},${TallyWorkers}
             ${RankingDeadLetters.QueueName},${RankingQueue.QueueName},${WorkersPerQueue}
-            ${ThreadRankingDeadLetters.QueueName},${ThreadRankingQueue.QueueName},${WorkersPerQueue}
             ${PointsDeadLetters.QueueName},${PointsQueue.QueueName},${SettlementWorkers}
             ${WebhookDeadLetters.QueueName},${WebhookQueue.QueueName},${WorkersPerQueue}
             ${ErasureDeadLetters.QueueName},${ErasureQueue.QueueName},${WorkersPerQueue}
@@ -1184,9 +1263,7 @@ Resources:
                   - !GetAtt FanOutDeadLetters.Arn
                   - !GetAtt TallyDeadLetters.Arn
                   - !GetAtt ReactionTallyDeadLetters.Arn
-                  - !GetAtt ReadingTallyDeadLetters.Arn
                   - !GetAtt RankingDeadLetters.Arn
-                  - !GetAtt ThreadRankingDeadLetters.Arn
                   - !GetAtt PointsDeadLetters.Arn
                   - !GetAtt WebhookDeadLetters.Arn
                   - !GetAtt ErasureDeadLetters.Arn
@@ -1201,9 +1278,7 @@ Resources:
                   - !GetAtt FanOutQueue.Arn
                   - !GetAtt TallyQueue.Arn
                   - !GetAtt ReactionTallyQueue.Arn
-                  - !GetAtt ReadingTallyQueue.Arn
                   - !GetAtt RankingQueue.Arn
-                  - !GetAtt ThreadRankingQueue.Arn
                   - !GetAtt PointsQueue.Arn
                   - !GetAtt WebhookQueue.Arn
                   - !GetAtt ErasureQueue.Arn
@@ -1219,6 +1294,12 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:GetAccountSettings"]
                 Resource: ["*"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["site"]
 
   # Apart from admin: SAM gives each route a statement in its function's policy, which holds 20 KB.
   TuneFunction:
@@ -1430,7 +1511,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref TakeTokens, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1444,7 +1525,7 @@ Resources:
                 Resource: [!GetAtt ViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["card#*", "notices#*"]
+                    dynamodb:LeadingKeys: ["notices#*"]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource:
@@ -1557,7 +1638,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref ReadSecrets, !Ref RecordVisits, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1572,6 +1653,12 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["user#*", "article#*", "post#*"]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["excluded#*"]
 
   UpkeepFunction:
     Type: AWS::Serverless::Function
@@ -1657,6 +1744,18 @@ Resources:
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt PostScreenQueue.Arn, !GetAtt TallyQueue.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: [!GetAtt FactsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["ties#*"]
+              - Effect: Allow
+                Action: ["dynamodb:DeleteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["excluded#*"]
 
   ConsoleFunction:
     Type: AWS::Serverless::Function
@@ -1861,7 +1960,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -1878,7 +1977,7 @@ Resources:
                 Resource: [!GetAtt ViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["card#*", "notices#*", "sample#*"]
+                    dynamodb:LeadingKeys: ["notices#*", "sample#*"]
               - Effect: Allow
                 Action: ["dynamodb:GetItem"]
                 Resource: [!GetAtt ReactionViewsTable.Arn]
@@ -1890,10 +1989,8 @@ Resources:
                 Resource:
                   - !GetAtt ViewsTable.Arn
                   - !Sub "${FactsTable.Arn}/index/List"
-                  - !Sub "${FactsTable.Arn}/index/Review"
                   - !Sub "${ViewsTable.Arn}/index/List"
                   - !Sub "${ReactionsTable.Arn}/index/List"
-                  - !Sub "${ReactionsTable.Arn}/index/Review"
               - Effect: Allow
                 Action: ["s3:GetObject"]
                 Resource: [!Sub "${ModerationBucket.Arn}/*"]
@@ -2058,6 +2155,12 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["user#*"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["site"]
 
   FanOutQueue:
     Type: AWS::SQS::Queue
@@ -2141,14 +2244,6 @@ Resources:
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !Ref TallyWorkers }
-        Readings:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ReadingTallyQueue.Arn
-            BatchSize: 100
-            MaximumBatchingWindowInSeconds: 1
-            FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: !Ref TallyWorkers }
 
   TallyRole:
     Type: AWS::IAM::Role
@@ -2157,7 +2252,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -2168,7 +2263,6 @@ Resources:
                 Resource:
                   - !GetAtt TallyQueue.Arn
                   - !GetAtt ReactionTallyQueue.Arn
-                  - !GetAtt ReadingTallyQueue.Arn
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
                 Resource: [!GetAtt FanOutQueue.Arn]
@@ -2179,17 +2273,11 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn, !GetAtt ReactionViewsTable.Arn]
               - Effect: Allow
-                Action: ["dynamodb:PutItem"]
-                Resource: [!GetAtt ViewsTable.Arn]
+                Action: ["dynamodb:BatchWriteItem"]
+                Resource: [!GetAtt ReactionViewsTable.Arn]
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["card#*"]
-              - Effect: Allow
-                Action: ["dynamodb:BatchGetItem"]
-                Resource: [!GetAtt FactsTable.Arn]
-                Condition:
-                  ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["user#*"]
+                    dynamodb:LeadingKeys: ["latest-comments", "engagement#*"]
 
   TallyQueue:
     Type: AWS::SQS::Queue
@@ -2208,7 +2296,17 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [post.published, post.edited, post.removed, follow.added, follow.removed]
+        detail-type:
+          - post.published
+          - post.edited
+          - post.removed
+          - card.outdated
+          - follow.added
+          - follow.removed
+          - reading.reported
+          - user.visited
+          - points.granted
+          - points.revoked
       Targets:
         - Id: queue
           Arn: !GetAtt TallyQueue.Arn
@@ -2293,58 +2391,6 @@ Resources:
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ReactionTallyRule.Arn }
 
-  # Apart, so that figures, visits and the host's actions never hold up what readers wait for.
-  ReadingTallyQueue:
-    Type: AWS::SQS::Queue
-    Properties:
-      SqsManagedSseEnabled: true
-      VisibilityTimeout: 181
-      RedrivePolicy: { deadLetterTargetArn: !GetAtt ReadingTallyDeadLetters.Arn, maxReceiveCount: 8 }
-
-  ReadingTallyDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
-
-  ReadingTallyRule:
-    Type: AWS::Events::Rule
-    Properties:
-      EventBusName: !Ref Bus
-      EventPattern:
-        source: [teahouse]
-        detail-type: [reading.reported, user.visited, points.granted, points.revoked]
-      Targets:
-        - Id: queue
-          Arn: !GetAtt ReadingTallyQueue.Arn
-          DeadLetterConfig: { Arn: !GetAtt ReadingTallyDeadLetters.Arn }
-
-  ReadingTallyQueuePolicy:
-    Type: AWS::SQS::QueuePolicy
-    Properties:
-      Queues: [!Ref ReadingTallyQueue]
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - Effect: Allow
-            Principal: { Service: events.amazonaws.com }
-            Action: "sqs:SendMessage"
-            Resource: !GetAtt ReadingTallyQueue.Arn
-            Condition:
-              ArnEquals: { "aws:SourceArn": !GetAtt ReadingTallyRule.Arn }
-
-  ReadingTallyDeadLettersPolicy:
-    Type: AWS::SQS::QueuePolicy
-    Properties:
-      Queues: [!Ref ReadingTallyDeadLetters]
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - Effect: Allow
-            Principal: { Service: events.amazonaws.com }
-            Action: "sqs:SendMessage"
-            Resource: !GetAtt ReadingTallyDeadLetters.Arn
-            Condition:
-              ArnEquals: { "aws:SourceArn": !GetAtt ReadingTallyRule.Arn }
-
   EmbedFunction:
     Type: AWS::Serverless::Function
     Condition: HasEmbeddings
@@ -2389,7 +2435,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -2483,37 +2529,43 @@ Resources:
     Condition: HasEmbeddings
     Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
 
-  EraseFunction:
+  JobsFunction:
     Type: AWS::Serverless::Function
     Metadata:
       BuildMethod: rust-cargolambda
-      BuildProperties: { Binary: erase }
+      BuildProperties: { Binary: jobs }
     Properties:
       CodeUri: ..
-      Role: !GetAtt EraseRole.Arn
+      Role: !GetAtt JobsRole.Arn
       Timeout: 60
       # It queues its own next pages, always further along, more than 16 times.
       RecursiveLoop: Allow
       Environment:
         Variables:
-          ERASURE_QUEUE_URL: !Ref ErasureQueue
+          JOBS_QUEUE_URL: !Ref ErasureQueue
+          STREAM_DEAD_LETTERS_URL: !Ref StreamDeadLetters
+          RETIRED_QUEUES: !Sub >-
+            ${ReadingTallyQueue.QueueName},${TallyQueue.QueueName},0
+            ${ReadingTallyDeadLetters.QueueName},${TallyQueue.QueueName},0
+            ${ThreadRankingQueue.QueueName},${RankingQueue.QueueName},0
+            ${ThreadRankingDeadLetters.QueueName},${RankingQueue.QueueName},0
       Events:
         Work:
           Type: SQS
           Properties:
             Queue: !GetAtt ErasureQueue.Arn
-            BatchSize: 1
+            BatchSize: 5
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
-  EraseRole:
+  JobsRole:
     Type: AWS::IAM::Role
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
-      ManagedPolicyArns: [!Ref WriteLogs]
+      ManagedPolicyArns: [!Ref WriteLogs, !Ref RefreshCards]
       Policies:
         - PolicyName: own-work
           PolicyDocument:
@@ -2545,7 +2597,36 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["user#*", "leaderboards"]
+              - Effect: Allow
+                Action: ["dynamodb:Scan"]
+                Resource: [!GetAtt FactsTable.Arn, !GetAtt ReactionsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["site", "excluded#*"]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt ReactionViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["comment#*", "ranking#*"]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${ReactionViewsTable.Arn}/index/Cards"]
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource:
+                  - !GetAtt ReadingTallyQueue.Arn
+                  - !GetAtt ReadingTallyDeadLetters.Arn
+                  - !GetAtt ThreadRankingQueue.Arn
+                  - !GetAtt ThreadRankingDeadLetters.Arn
+              - Effect: Allow
+                Action: ["sqs:SendMessage"]
+                Resource: [!GetAtt TallyQueue.Arn, !GetAtt RankingQueue.Arn]
 
+  # It carries every long job. Another name would make CloudFormation replace it, messages and all.
   ErasureQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -2565,7 +2646,7 @@ Resources:
       EventBusName: !Ref Bus
       EventPattern:
         source: [teahouse]
-        detail-type: [user.erasing]
+        detail-type: [user.erasing, user.changed]
       Targets:
         - Id: queue
           Arn: !GetAtt ErasureQueue.Arn
@@ -2598,6 +2679,23 @@ Resources:
             Resource: !GetAtt ErasureDeadLetters.Arn
             Condition:
               ArnEquals: { "aws:SourceArn": !GetAtt ErasureRule.Arn }
+
+  # Nothing sends to these four, and nothing polls them. The upgrade moves what format 1 left in them.
+  ReadingTallyQueue:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ReadingTallyDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ThreadRankingQueue:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
+
+  ThreadRankingDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
 
   WebhookFunction:
     Type: AWS::Serverless::Function
@@ -2736,20 +2834,12 @@ Resources:
       Environment:
         Variables:
           RANKING_QUEUE_URL: !Ref RankingQueue
-          THREAD_RANKING_QUEUE_URL: !Ref ThreadRankingQueue
       Events:
         Work:
           Type: SQS
           Properties:
             Queue: !GetAtt RankingQueue.Arn
-            BatchSize: 1
-            FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
-        Threads:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ThreadRankingQueue.Arn
-            BatchSize: 4
+            BatchSize: 2
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !Ref WorkersPerQueue }
 
@@ -2768,10 +2858,10 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
-                Resource: [!GetAtt RankingQueue.Arn, !GetAtt ThreadRankingQueue.Arn]
+                Resource: [!GetAtt RankingQueue.Arn]
               - Effect: Allow
                 Action: ["sqs:SendMessage"]
-                Resource: [!GetAtt RankingQueue.Arn, !GetAtt ThreadRankingQueue.Arn]
+                Resource: [!GetAtt RankingQueue.Arn]
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: [!GetAtt FactsTable.Arn, !GetAtt ViewsTable.Arn]
@@ -2780,13 +2870,24 @@ Resources:
                 Resource:
                   - !Sub "${ViewsTable.Arn}/index/Section"
                   - !Sub "${ReactionViewsTable.Arn}/index/List"
-                  - !Sub "${ReactionViewsTable.Arn}/index/Engaged"
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Action:
+                  - "dynamodb:GetItem"
+                  - "dynamodb:BatchGetItem"
+                  - "dynamodb:Query"
+                  - "dynamodb:PutItem"
+                  - "dynamodb:UpdateItem"
+                  - "dynamodb:BatchWriteItem"
                 Resource: [!GetAtt ReactionViewsTable.Arn]
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
                 Resource: [!GetAtt ViewsTable.Arn]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["post#*"]
 
   RankingQueue:
     Type: AWS::SQS::Queue
@@ -2796,17 +2897,6 @@ Resources:
       RedrivePolicy: { deadLetterTargetArn: !GetAtt RankingDeadLetters.Arn, maxReceiveCount: 8 }
 
   RankingDeadLetters:
-    Type: AWS::SQS::Queue
-    Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
-
-  ThreadRankingQueue:
-    Type: AWS::SQS::Queue
-    Properties:
-      SqsManagedSseEnabled: true
-      VisibilityTimeout: 720
-      RedrivePolicy: { deadLetterTargetArn: !GetAtt ThreadRankingDeadLetters.Arn, maxReceiveCount: 8 }
-
-  ThreadRankingDeadLetters:
     Type: AWS::SQS::Queue
     Properties: { SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600 }
 
@@ -2931,6 +3021,12 @@ Resources:
               - Effect: Allow
                 Action: ["sns:Publish"]
                 Resource: [!Ref RoutineTopic, !Ref UrgentTopic]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["site", "health"]
 
   LedgerBucket:
     Type: AWS::S3::Bucket
@@ -3002,7 +3098,7 @@ Resources:
         Input: '{"scheduled_time":"<aws.scheduler.scheduled-time>"}'
         DeadLetterConfig: { Arn: !GetAtt PointsDeadLetters.Arn }
 
-  # In UTC, which skips no hour, because a missing result raises the alarm.
+  # In UTC, which skips no hour, because a missing result fails the health check.
   SelfCheckSchedule:
     Type: AWS::Scheduler::Schedule
     Properties:
@@ -3015,11 +3111,11 @@ Resources:
         Input: '{"probe_at":"<aws.scheduler.scheduled-time>"}'
         DeadLetterConfig: { Arn: !GetAtt PointsDeadLetters.Arn }
 
-  # Each tick counts the review queue, and a day's first draws its sample.
+  # A day's first tick draws its sample for review.
   ScreenSchedule:
     Type: AWS::Scheduler::Schedule
     Properties:
-      ScheduleExpression: cron(0/5 * * * ? *)
+      ScheduleExpression: cron(10 * * * ? *)
       ScheduleExpressionTimezone: UTC
       FlexibleTimeWindow: { Mode: "OFF" }
       Target:
@@ -3027,6 +3123,32 @@ Resources:
         RoleArn: !GetAtt SchedulerRole.Arn
         Input: '{"scheduled_time":"<aws.scheduler.scheduled-time>"}'
         DeadLetterConfig: { Arn: !GetAtt PostScreenDeadLetters.Arn }
+
+  # It starts the upgrade, which must not begin before these functions write the new rows.
+  JobsSchedule:
+    Type: AWS::Scheduler::Schedule
+    DependsOn: [JobsFunction, TallyFunction, EventRelayFunction, SocialFunction, ImportFunction]
+    Properties:
+      ScheduleExpression: cron(0/10 * * * ? *)
+      ScheduleExpressionTimezone: UTC
+      FlexibleTimeWindow: { Mode: "OFF" }
+      Target:
+        Arn: !GetAtt ErasureQueue.Arn
+        RoleArn: !GetAtt SchedulerRole.Arn
+        Input: '{"scheduled_time":"<aws.scheduler.scheduled-time>"}'
+        DeadLetterConfig: { Arn: !GetAtt ErasureDeadLetters.Arn }
+
+  # It invokes the function directly, so that no stalled queue can stop the check.
+  HealthSchedule:
+    Type: AWS::Scheduler::Schedule
+    Condition: HasAlarms
+    Properties:
+      ScheduleExpression: cron(0/5 * * * ? *)
+      ScheduleExpressionTimezone: UTC
+      FlexibleTimeWindow: { Mode: "OFF" }
+      Target:
+        Arn: !GetAtt HealthFunction.Arn
+        RoleArn: !GetAtt SchedulerRole.Arn
 
   SchedulerRole:
     Type: AWS::IAM::Role
@@ -3049,6 +3171,11 @@ Resources:
                   - !GetAtt PointsDeadLetters.Arn
                   - !GetAtt PostScreenQueue.Arn
                   - !GetAtt PostScreenDeadLetters.Arn
+                  - !GetAtt ErasureQueue.Arn
+                  - !GetAtt ErasureDeadLetters.Arn
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: [!GetAtt HealthFunction.Arn]
 
   # ---------------------------------------------------------------- Logs and alarms
 
@@ -3089,321 +3216,108 @@ Resources:
   RoutineTopic:
     Type: AWS::SNS::Topic
 
-  DeadLettersAlarm:
+  HealthFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: health }
+    Properties:
+      CodeUri: ..
+      Role: !GetAtt HealthRole.Arn
+      Timeout: 30
+      Environment:
+        Variables:
+          URGENT_TOPIC: !Ref UrgentTopic
+          ROUTINE_TOPIC: !Ref RoutineTopic
+          COMMENT_QUEUES: !Sub "${CommentScreenQueue.QueueName} ${ReactionTallyQueue.QueueName}"
+          WEBHOOK_QUEUE: !GetAtt WebhookQueue.QueueName
+          STREAM_DEAD_LETTERS_URL: !Ref StreamDeadLetters
+          WORK_QUEUES: !Sub >-
+            ${PostScreenDeadLetters.QueueName},${PostScreenQueue.QueueName},${WorkersPerQueue}
+            ${CommentScreenDeadLetters.QueueName},${CommentScreenQueue.QueueName},${WorkersPerQueue}
+            ${FanOutDeadLetters.QueueName},${FanOutQueue.QueueName},${WorkersPerQueue}
+            ${TallyDeadLetters.QueueName},${TallyQueue.QueueName},${TallyWorkers}
+            ${ReactionTallyDeadLetters.QueueName},${ReactionTallyQueue.QueueName},${TallyWorkers}
+            ${RankingDeadLetters.QueueName},${RankingQueue.QueueName},${WorkersPerQueue}
+            ${PointsDeadLetters.QueueName},${PointsQueue.QueueName},${SettlementWorkers}
+            ${WebhookDeadLetters.QueueName},${WebhookQueue.QueueName},${WorkersPerQueue}
+            ${ErasureDeadLetters.QueueName},${ErasureQueue.QueueName},${WorkersPerQueue}
+          EMBED_WORK_QUEUES: !If
+            - HasEmbeddings
+            - !Sub >-
+              ${EmbedDeadLetters.QueueName},${EmbedQueue.QueueName},${WorkersPerQueue}
+              ${SecondLookDeadLetters.QueueName},${SecondLookQueue.QueueName},${WorkersPerQueue}
+            - !Ref AWS::NoValue
+
+  HealthRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: own-work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:GetQueueAttributes"]
+                Resource:
+                  - !GetAtt PostScreenQueue.Arn
+                  - !GetAtt PostScreenDeadLetters.Arn
+                  - !GetAtt CommentScreenQueue.Arn
+                  - !GetAtt CommentScreenDeadLetters.Arn
+                  - !GetAtt FanOutQueue.Arn
+                  - !GetAtt FanOutDeadLetters.Arn
+                  - !GetAtt TallyQueue.Arn
+                  - !GetAtt TallyDeadLetters.Arn
+                  - !GetAtt ReactionTallyQueue.Arn
+                  - !GetAtt ReactionTallyDeadLetters.Arn
+                  - !GetAtt RankingQueue.Arn
+                  - !GetAtt RankingDeadLetters.Arn
+                  - !GetAtt PointsQueue.Arn
+                  - !GetAtt PointsDeadLetters.Arn
+                  - !GetAtt WebhookQueue.Arn
+                  - !GetAtt WebhookDeadLetters.Arn
+                  - !GetAtt ErasureQueue.Arn
+                  - !GetAtt ErasureDeadLetters.Arn
+                  - !GetAtt StreamDeadLetters.Arn
+                  - !If [HasEmbeddings, !GetAtt EmbedQueue.Arn, !Ref AWS::NoValue]
+                  - !If [HasEmbeddings, !GetAtt EmbedDeadLetters.Arn, !Ref AWS::NoValue]
+                  - !If [HasEmbeddings, !GetAtt SecondLookQueue.Arn, !Ref AWS::NoValue]
+                  - !If [HasEmbeddings, !GetAtt SecondLookDeadLetters.Arn, !Ref AWS::NoValue]
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt ViewsTable.Arn]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["health", "hot-lists"]
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !Sub "${FactsTable.Arn}/index/List"
+                  - !Sub "${FactsTable.Arn}/index/Review"
+                  - !Sub "${ReactionsTable.Arn}/index/Review"
+              - Effect: Allow
+                Action: ["sns:Publish"]
+                Resource: [!Ref RoutineTopic, !Ref UrgentTopic]
+
+  # Lambda reports 0 errors for a good run, so a lack of data means that the check has stopped.
+  HealthAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: HasAlarms
     Properties:
-      AlarmDescription: A message failed every attempt and waits in a dead-letter queue.
+      AlarmDescription: The health check has failed or stopped, so other failures may go unreported.
       AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-      Metrics:
-        - { Id: total, Expression: SUM(METRICS()) }
-        - Id: postScreen
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt PostScreenDeadLetters.QueueName }]
-        - Id: commentScreen
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt CommentScreenDeadLetters.QueueName }]
-        - Id: fanOut
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt FanOutDeadLetters.QueueName }]
-        - Id: tally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt TallyDeadLetters.QueueName }]
-        - Id: reactionTally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyDeadLetters.QueueName }]
-        - Id: readingTally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ReadingTallyDeadLetters.QueueName }]
-        - Id: ranking
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt RankingDeadLetters.QueueName }]
-        - Id: threadRanking
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ThreadRankingDeadLetters.QueueName }]
-        - Id: points
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt PointsDeadLetters.QueueName }]
-        - Id: erasure
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ErasureDeadLetters.QueueName }]
-
-  OldQueuesAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: A message has waited in a queue for half an hour.
-      AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 1800
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-      Metrics:
-        - { Id: oldest, Expression: MAX(METRICS()) }
-        - Id: postScreen
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt PostScreenQueue.QueueName }]
-        - Id: commentScreen
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt CommentScreenQueue.QueueName }]
-        - Id: fanOut
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt FanOutQueue.QueueName }]
-        - Id: tally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt TallyQueue.QueueName }]
-        - Id: reactionTally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyQueue.QueueName }]
-        - Id: readingTally
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ReadingTallyQueue.QueueName }]
-        - Id: ranking
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt RankingQueue.QueueName }]
-        - Id: threadRanking
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ThreadRankingQueue.QueueName }]
-        - Id: points
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt PointsQueue.QueueName }]
-        - Id: erasure
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ErasureQueue.QueueName }]
-
-  EmbedDeadLettersAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasEmbedAlarms
-    Properties:
-      AlarmDescription: A message for the encoder failed every attempt and waits in a dead-letter queue.
-      AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-      Metrics:
-        - { Id: total, Expression: SUM(METRICS()) }
-        - Id: embed
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt EmbedDeadLetters.QueueName }]
-        - Id: secondLook
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt SecondLookDeadLetters.QueueName }]
-
-  OldEmbedQueuesAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasEmbedAlarms
-    Properties:
-      AlarmDescription: A message has waited for the encoder for half an hour.
-      AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 1800
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-      Metrics:
-        - { Id: oldest, Expression: MAX(METRICS()) }
-        - Id: embed
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt EmbedQueue.QueueName }]
-        - Id: secondLook
-          ReturnData: false
-          MetricStat:
-            Period: 300
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt SecondLookQueue.QueueName }]
-
-  # Apart, because the fault is the receiver's, and an hour in that queue is only its retries.
-  WebhookAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: A webhook failed for an hour, and its events wait in a dead-letter queue.
-      AlarmActions: [!Ref UrgentTopic]
-      Namespace: AWS/SQS
-      MetricName: ApproximateNumberOfMessagesVisible
-      Dimensions: [{ Name: QueueName, Value: !GetAtt WebhookDeadLetters.QueueName }]
-      Statistic: Maximum
-      Period: 300
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-
-  StreamDeadLettersAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: The relay gave up on some changes, which take no effect until they are redriven.
-      AlarmActions: [!Ref UrgentTopic]
-      Namespace: AWS/SQS
-      MetricName: ApproximateNumberOfMessagesVisible
-      Dimensions: [{ Name: QueueName, Value: !GetAtt StreamDeadLetters.QueueName }]
-      Statistic: Maximum
-      Period: 300
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-
-  # Two hours hold at least one check, so a lack of data means that the check itself has stopped.
-  SelfCheckAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: The probe account's points did not accrue or settle, or it has stopped acting.
-      AlarmActions: [!Ref UrgentTopic]
-      Namespace: Teahouse
-      MetricName: SelfCheckPassed
-      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref HealthFunction }]
       Statistic: Minimum
-      Period: 7200
-      ComparisonOperator: LessThanThreshold
-      Threshold: 1
+      Period: 900
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
       EvaluationPeriods: 1
       TreatMissingData: breaching
 
@@ -3423,23 +3337,6 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
-  # Each tick reports the metric, so its absence means that the job is not running.
-  HotListAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: A hot list is five minutes past due, or ranking has stopped.
-      AlarmActions: [!Ref UrgentTopic]
-      Namespace: Teahouse
-      MetricName: HotListOverdue
-      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
-      Statistic: Maximum
-      Period: 300
-      ComparisonOperator: GreaterThanOrEqualToThreshold
-      Threshold: 300
-      EvaluationPeriods: 1
-      TreatMissingData: breaching
-
   CommentSubmitAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: HasAlarms
@@ -3456,7 +3353,7 @@ Resources:
       Statistic: Average
       Period: 60
 
-  # A stalled worker reports nothing, so the queues' ages count too.
+  # A stalled worker reports nothing, so the health check watches the comments' queues too.
   CommentVisibilityAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: HasAlarms
@@ -3467,35 +3364,11 @@ Resources:
       Threshold: 60
       EvaluationPeriods: 3
       TreatMissingData: notBreaching
-      Metrics:
-        - { Id: longest, Expression: "MAX([FILL(listed, 0), FILL(screening, 0), FILL(counting, 0)])" }
-        - Id: listed
-          ReturnData: false
-          MetricStat:
-            Period: 60
-            Stat: Maximum
-            Metric:
-              Namespace: Teahouse
-              MetricName: CommentVisibleAfter
-              Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
-        - Id: screening
-          ReturnData: false
-          MetricStat:
-            Period: 60
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt CommentScreenQueue.QueueName }]
-        - Id: counting
-          ReturnData: false
-          MetricStat:
-            Period: 60
-            Stat: Maximum
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ReactionTallyQueue.QueueName }]
+      Namespace: Teahouse
+      MetricName: CommentVisibleAfter
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 60
 
   # A quiet site misses every time, and that does no harm.
   CommentCacheAlarm:
@@ -3528,38 +3401,6 @@ Resources:
               Namespace: Teahouse
               MetricName: CommentCacheHit
               Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
-
-  HotCommentsAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: A thread's likes and replies waited 15 minutes to be ranked.
-      AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 900
-      EvaluationPeriods: 2
-      TreatMissingData: notBreaching
-      Namespace: Teahouse
-      MetricName: HotCommentsLag
-      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
-      Statistic: Maximum
-      Period: 300
-
-  ReviewBacklogAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: HasAlarms
-    Properties:
-      AlarmDescription: Over 500 items await review.
-      AlarmActions: [!Ref UrgentTopic]
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 500
-      EvaluationPeriods: 1
-      TreatMissingData: notBreaching
-      Namespace: Teahouse
-      MetricName: ReviewBacklog
-      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
-      Statistic: Maximum
-      Period: 300
 
   CommentsDashboard:
     Type: AWS::CloudWatch::Dashboard

@@ -155,7 +155,7 @@ async fn an_account_is_hidden_at_once_and_then_found_in_no_table() {
         });
         assert_eq!(
             Vec::from_iter(std::collections::BTreeSet::from_iter(kept)),
-            ["cautions", "likes", "ties", "user"]
+            ["excluded", "likes", "ties", "user"]
         );
         let counted = site.anonymous.read_post(&life.friends_post).await;
         assert_eq!(

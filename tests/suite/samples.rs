@@ -13,6 +13,7 @@ async fn every_sample_event_succeeds_on_the_demo() {
         let response = site.stack.as_ref().unwrap().invoke(function, payload).await.unwrap();
         match response["statusCode"].as_u64() {
             Some(status) => assert!((200..300).contains(&status), "{name}: {response}"),
+            None if function == "health" => assert_eq!(response, json!(null)),
             None => assert_eq!(response, json!({ "batchItemFailures": [] }), "{name}"),
         }
     }

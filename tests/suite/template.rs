@@ -28,7 +28,8 @@ pub fn resources<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
 pub fn triggers<'a>(template: &'a Value, kind: &str) -> Vec<(&'a Value, &'a Value)> {
     let mut found = Vec::new();
     for function in resources(template, "AWS::Serverless::Function") {
-        let events = function["Properties"]["Events"].as_object().unwrap().values();
+        let events =
+            function["Properties"]["Events"].as_object().into_iter().flat_map(|it| it.values());
         found.extend(
             events
                 .filter(|event| event["Type"] == kind)
@@ -68,21 +69,12 @@ fn every_queue_outlasts_its_function_and_has_dead_letters() {
         assert!(queue["RedrivePolicy"]["maxReceiveCount"].as_u64().unwrap() >= 5);
         let dead_letters = &queue["RedrivePolicy"]["deadLetterTargetArn"];
         assert_eq!(properties(dead_letters)["MessageRetentionPeriod"], 14 * 86_400);
-        let (alarm, age_alarm) = match function["Metadata"]["BuildProperties"]["Binary"].as_str() {
-            Some("webhook") => ("WebhookAlarm", None),
-            Some("embed") => ("EmbedDeadLettersAlarm", Some("OldEmbedQueuesAlarm")),
-            _ => ("DeadLettersAlarm", Some("OldQueuesAlarm")),
-        };
         let (name, source) = (dead_letters.as_str().unwrap(), trigger["Queue"].as_str().unwrap());
-        let pair = format!("{name},{source}");
-        assert!(properties(&json!("AdminFunction")).to_string().contains(&pair), "{pair}");
-        for watcher in [alarm, "AdminRole"] {
-            assert!(properties(&json!(watcher)).to_string().contains(name), "{watcher}: {name}");
-        }
-        for watcher in ["AdminRole"].into_iter().chain(age_alarm) {
-            assert!(
-                properties(&json!(watcher)).to_string().contains(&trigger["Queue"].to_string())
-            );
+        for watcher in ["Admin", "Health"] {
+            let part = |kind: &str| properties(&json!(format!("{watcher}{kind}"))).to_string();
+            assert!(part("Function").contains(&format!("{name},{source}")), "{watcher}: {source}");
+            let may_read = |queue: &str| part("Role").contains(&format!("\"{queue}\""));
+            assert!(may_read(name) && may_read(source), "{watcher}: {source}");
         }
     }
 }
@@ -136,7 +128,7 @@ fn tables_are_on_demand_recoverable_and_kept() {
 }
 
 #[test]
-fn no_role_has_a_wildcard_only_one_scans_and_no_partition_is_named() {
+fn no_role_has_a_wildcard_only_two_scan_and_no_partition_is_named() {
     let template = template_with(&[("Embeddings", "true")]);
     for role in resources(&template, "AWS::IAM::Role") {
         // IAM has no narrower resource for this one action.
@@ -144,8 +136,11 @@ fn no_role_has_a_wildcard_only_one_scans_and_no_partition_is_named() {
         let policies = role["Properties"]["Policies"].to_string().replace(&quota.to_string(), "");
         assert!(["\"*\"", ":*"].iter().all(|broad| !policies.contains(broad)), "{policies}");
     }
-    assert!(template["Resources"]["UpkeepRole"].to_string().contains("Scan"));
-    assert_eq!(template.to_string().matches("Scan").count(), 1);
+    // One verifies and backs up, and the other upgrades.
+    for role in ["UpkeepRole", "JobsRole"] {
+        assert!(template["Resources"][role].to_string().contains("Scan"));
+    }
+    assert_eq!(template.to_string().matches("Scan").count(), 2);
     assert!(!template.to_string().contains("arn:aws"));
 }
 

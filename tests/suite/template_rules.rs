@@ -140,7 +140,7 @@ fn no_functions_variables_hold_a_signing_secret() {
 }
 
 #[test]
-fn a_stream_batch_that_is_given_up_raises_an_alarm_that_reaches_the_alert_address() {
+fn a_stream_batch_that_is_given_up_is_watched_and_every_alarm_reaches_the_alert_address() {
     let template = template_with(&[("AlertEmail", "ops@example.com")]);
     let properties = |name: &Value| &template["Resources"][name.as_str().unwrap()]["Properties"];
     let subscriptions = resources(&template, "AWS::SNS::Subscription");
@@ -164,8 +164,9 @@ fn a_stream_batch_that_is_given_up_raises_an_alarm_that_reaches_the_alert_addres
         let rule = rules
             .find(|it| it["EventPattern"]["detail"]["bucket"]["name"] == json!([bucket]))
             .unwrap();
-        let queue = rule["Targets"][0]["Arn"].to_string();
-        assert!(alarms.iter().any(|alarm| alarm.to_string().contains(&queue)));
+        let variables = &properties(&json!("HealthFunction"))["Environment"]["Variables"];
+        assert_eq!(variables["STREAM_DEAD_LETTERS_URL"], rule["Targets"][0]["Arn"]);
+        assert_eq!(variables["URGENT_TOPIC"], mail["Properties"]["TopicArn"]);
     }
 }
 

@@ -58,7 +58,7 @@ async fn a_page_with_nothing_cached() {
         let page =
             async { assert_eq!(reader.get("/v1/timeline").await.ok()["items"][19]["text"], "t") };
         let what = format!("page of {ordinary} ordinary and {pulled} pulled, read units");
-        within(&what, &site.metered(page).await["read_units"], 1, 65.0 + 0.5 * pulled as f64);
+        within(&what, &site.metered(page).await["read_units"], 1, 18.0 + 0.5 * pulled as f64);
     }
 }
 
@@ -72,7 +72,7 @@ async fn a_page_of_the_feed() {
     site.rank().await;
     for sort in ["new", "hot"] {
         let meter = site.metered(site.user("regular0").get(&format!("/v1/feed?sort={sort}"))).await;
-        within(&format!("{sort} feed, read units"), &meter["read_units"], 1, 65.0);
+        within(&format!("{sort} feed, read units"), &meter["read_units"], 1, 16.0);
     }
 }
 
@@ -93,7 +93,22 @@ async fn pulled_accounts_come_from_a_cache_until_it_is_too_old() {
 }
 
 #[tokio::test]
-async fn a_page_takes_four_round_trips_shares_included() {
+async fn a_page_takes_three_round_trips_however_many_accounts_are_followed_or_muted() {
+    let site = slow_site().await;
+    furnish(&site, "reader", 30, 0).await;
+    let reader = site.user("reader");
+    for other in ["a", "b", "c"] {
+        reader.put(&format!("/v1/mutes/{other}")).await.ok();
+    }
+    let reading = async |_| {
+        site.catch_up().await;
+        assert_eq!(reader.get("/v1/timeline").await.ok()["items"][19]["text"], "t");
+    };
+    within("page, round trips", &round_trips(&site, "feed-read", reading).await, 1, 3.0);
+}
+
+#[tokio::test]
+async fn a_page_with_shares_and_pulled_accounts_takes_four_round_trips() {
     let site = slow_site().await;
     furnish(&site, "reader", 2, 2).await;
     let reader = site.user("reader");

@@ -125,3 +125,26 @@ async fn since_takes_a_time_or_the_readers_own_token() {
         assert_eq!(found.len(), if extreme.starts_with('-') { 2 } else { 0 });
     }
 }
+
+#[tokio::test]
+async fn a_conditional_poll_costs_two_units_and_sees_every_kind_of_change() {
+    let site = Site::start().await;
+    site.set_timeline(json!({ "push_max_followers": 1 })).await;
+    let [reader, pushed, pulled] = ["reader", "pushed", "pulled"].map(|id| site.user(id));
+    site.import_follows([("reader", "pushed"), ("reader", "pulled"), ("other", "pulled")]).await;
+    let first = format!("/v1/posts/{}", pushed.write("first").await);
+    site.user("stranger").write("t").await;
+    let path = "/v1/timeline";
+
+    site.assert_polled(&reader, path, "a pushed post", pushed.write("t")).await;
+    site.assert_polled(&reader, path, "a pulled post", pulled.write("t")).await;
+    site.assert_polled(&reader, path, "an own post", reader.write("t")).await;
+    site.assert_polled(&reader, path, "an edit", pushed.patch(&first, json!({ "text": "u" })))
+        .await;
+    site.assert_polled(&reader, path, "a deletion", pushed.delete(&first)).await;
+    site.assert_polled(&reader, path, "a rename", pushed.patch("/v1/me", json!({ "name": "N" })))
+        .await;
+    site.assert_polled(&reader, path, "a follow", reader.follow("stranger")).await;
+    site.assert_polled(&reader, path, "an unfollow", reader.unfollow("pulled")).await;
+    site.assert_polled(&reader, path, "a block", pushed.put("/v1/blocks/reader")).await;
+}

@@ -84,9 +84,9 @@ async fn an_author_who_is_pushed_again_leaves_pull_lists_with_the_last_unpushed_
         site.catch_up().await;
         calls.push(site.metered(reader.get("/v1/timeline")).await["dynamodb_calls"].clone());
     }
-    // The account, the pull list, the inbox, the own outbox, the follows and the allowed hosts:
-    // no other outbox.
-    assert_eq!(calls[1], 6);
+    // The account, the site's state, the exclusions, the pull list, the inbox, the own outbox, the
+    // follows and the allowed hosts: no other outbox.
+    assert_eq!(calls[1], 8);
     assert!(calls[0].as_u64().unwrap() < 20, "the silent accounts are still pulled");
 }
 

@@ -104,5 +104,7 @@ pub async fn put_attachment_settings(
     let set = |settings: &mut _| {
         AttachmentSettings::new(edit.allowed_hosts.clone()).map(|new| *settings = new)
     };
-    adjust(&api, &caller, set).await.map(Json)
+    let settings = adjust(&api, &caller, set).await?;
+    api.store.note_image_hosts_changed().await?;
+    Ok(Json(settings))
 }

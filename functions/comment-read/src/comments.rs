@@ -1,13 +1,14 @@
 //! Single comments, with their ancestors and their replies.
 
 use axum::Json;
+use futures::TryFutureExt;
 use teahouse_api::{
-    Api, Caller, Result, Viewer,
+    Api, Caller, Result,
     extract::{Id, Query},
     paging::{Page, PageQuery, Pager},
-    views::{CommentView, comment_not_found},
+    views::{CommentView, Lists, comment_not_found},
 };
-use teahouse_domain::CommentId;
+use teahouse_domain::{CommentId, Status};
 use teahouse_store::{Entry, Listing, Slice, comments::CommentListing};
 
 use crate::{
@@ -20,10 +21,10 @@ use crate::{
     responses((status = 200, description = "The comment, or its tombstone", body = CommentView)))]
 pub async fn get_comment(
     api: Api,
-    viewer: Viewer,
+    lists: Lists,
     Id(id): Id<CommentId>,
 ) -> Result<Json<CommentView>> {
-    let (_, mut line) = api.beside_controls(api.views(&viewer).lineage(id, 1)).await?;
+    let (_, mut line) = api.beside_controls(lists.lineage(id, 1)).await?;
     line.pop().map(Json).ok_or_else(comment_not_found)
 }
 
@@ -33,14 +34,14 @@ pub async fn get_comment(
     responses((status = 200, description = "A page of the comment and its ancestors", body = Page<CommentView>)))]
 pub async fn get_comment_context(
     api: Api,
-    viewer: Viewer,
+    lists: Lists,
     Id(id): Id<CommentId>,
     query: PageQuery,
 ) -> Result<Json<Page<CommentView>>> {
     // The cursor holds the next comment to read.
     let mut pager = Pager::<_, CommentId>::new(&api, format!("context/{id}"), &query)?;
     let first = pager.after().copied().unwrap_or(id);
-    let (_, line) = api.beside_controls(api.views(&viewer).lineage(first, query.limit())).await?;
+    let (_, line) = api.beside_controls(lists.lineage(first, query.limit())).await?;
     let resume_after = line.last().and_then(|view| view.parent_id);
     let entry = |value: CommentView| Entry { position: value.parent_id.unwrap_or(id), value };
     pager.take(Slice { entries: line.into_iter().map(entry).collect(), resume_after }, Some)?;
@@ -60,7 +61,7 @@ pub async fn list_replies(
 ) -> Result<Json<Page<ListedComment>>> {
     let listing = CommentListing::replies(id);
     let paging = Paging::new(&api, listing.name(), &query, inline)?;
-    let (post_id, spread) = reader.parent(id).await?;
+    let (post_id, spread) = reader.load_parent(id).await?;
     let replies = Comments { listing, spread: Some(spread) };
     let (_, page) = tokio::try_join!(
         reader.check_published(post_id),
@@ -74,11 +75,35 @@ pub async fn list_replies(
     responses((status = 200, description = "A page of comments", body = Page<CommentView>)))]
 pub async fn list_my_comments(
     api: Api,
+    lists: Lists,
     caller: Caller,
     query: PageQuery,
 ) -> Result<Json<Page<CommentView>>> {
-    let viewer = caller.as_viewer();
     let listing = Listing::comments_by(&caller.user);
-    let page = api.page(&listing, &query, |ids| api.views(&viewer).scattered_comments(ids));
+    let page = api.page_of_slices(&listing, &query, |slice| {
+        lists.scattered_comments(slice.into_entries().values())
+    });
     Ok(Json(api.beside_controls(page).await?.1))
+}
+
+/// List the site's latest published comments and replies, newest first.
+#[utoipa::path(get, path = "/v1/comments", tag = "comments", params(PageQuery),
+    responses((status = 200, description = "A page of comments", body = Page<CommentView>)))]
+pub async fn list_latest_comments(
+    api: Api,
+    reader: Reader,
+    query: PageQuery,
+) -> Result<Json<Page<CommentView>>> {
+    let mut pager = Pager::new(&api, "latest-comments".to_owned(), &query)?;
+    while let Some(wanted) = pager.wanted() {
+        let latest = api.store.latest_comments(pager.after(), wanted).err_into();
+        let reads = async { tokio::try_join!(latest, reader.prepare()) };
+        let (_, (slice, ())) = api.beside_controls(reads).await?;
+        let slice = slice.into_entries();
+        let mut views = reader.scattered_comments(slice.values()).await?;
+        // An author can still read their own comment once it is held.
+        views.retain(|_, view| view.status == Status::Published);
+        pager.take(slice, |entry| views.remove(&entry.id))?;
+    }
+    pager.finish().map(Json)
 }

@@ -12,16 +12,9 @@ use teahouse_domain::{
         for_you::{Blend, CommentCandidate},
     },
 };
-use teahouse_store::{
-    BatchRequest, Read,
-    comments::HotPointer,
-    semantics::{CommentVector, VectorId},
-};
+use teahouse_store::{BatchRequest, Read, comments::HotPointer, semantics::HOT_CANDIDATES};
 
 use crate::reader::Reader;
-
-/// Each hot candidate that is not among the newest comments costs half a read unit.
-const HOT_CANDIDATES: usize = 50;
 
 pub struct ReaderInterests {
     encoder: ModelId,
@@ -64,8 +57,10 @@ impl Reader {
     ) -> Result<Vec<CommentId>> {
         let targets = interests.all_targets();
         let sketches = async { Ok(self.api.store.sketches(&targets, &encoder).await?) };
-        let (candidates, sketches) =
-            tokio::try_join!(self.candidates(list, self.gather(post, list, hot)), sketches)?;
+        let (candidates, sketches) = tokio::try_join!(
+            self.candidates(list, self.gather(post, list, hot, &encoder)),
+            sketches
+        )?;
         interests.fill(&sketches);
         let Some(direction) = interests.direction(&encoder) else { return Ok(Vec::new()) };
         let candidates =
@@ -83,10 +78,12 @@ impl Reader {
         post: PostId,
         list: &CommentList,
         hot: Option<HotPointer>,
+        encoder: &ModelId,
     ) -> Result<Candidates> {
         let store = &self.api.store;
         let hot = OptionFuture::from(hot.map(|hot| self.hot(list, hot.version)));
-        let (hot, latest) = tokio::join!(hot, store.latest_vectors(post));
+        let (hot, latest, copied) =
+            tokio::join!(hot, store.latest_vectors(post), store.hot_vectors(list));
         let hot = hot.transpose()?.flatten();
         let mut latest = latest?;
         if let CommentList::Circle(_, circle) = list {
@@ -97,15 +94,12 @@ impl Reader {
         let unscored = latest.iter().map(|it| it.id).filter(|id| !scored_ids.contains(id));
         let in_hot_order = Vec::from_iter(scored.iter().map(|it| it.0).chain(unscored));
 
-        let mut vectors = HashMap::<_, _>::from_iter(latest.into_iter().map(|it| (it.id, it)));
-        let older = scored.iter().take(HOT_CANDIDATES).filter(|it| !vectors.contains_key(&it.0));
-        let older = Vec::from_iter(older.map(|&(comment, created_at)| VectorId {
-            list: CommentList::Thread(post),
-            created_at,
-            comment,
-        }));
-        let older = store.get_many::<CommentVector>(&older, Read::Eventual).await?;
-        vectors.extend(older.into_values().map(|it| (it.id, it)));
+        let copied = copied?.into_iter().filter(|it| it.embedding.encoder == *encoder);
+        let mut vectors = HashMap::from_iter(copied.chain(latest).map(|it| (it.id, it)));
+        if let Some(hot) = &hot {
+            let others = store.candidate_vectors(post, &hot.ranked, &vectors).await?;
+            vectors.extend(others.into_iter().map(|it| (it.id, it)));
+        }
 
         let members = in_hot_order.into_iter().zip(0..).filter_map(|(id, place)| {
             let known = vectors

@@ -2,10 +2,14 @@
 
 mod answers;
 mod circles;
+mod comment_ids;
 mod comments;
+mod counts;
 mod for_you;
 mod pages;
+mod polls;
 mod reader;
+mod removals;
 mod threads;
 mod viewer_state;
 
@@ -20,6 +24,8 @@ pub fn routes() -> Routes {
         .routes(routes!(threads::list_comments))
         .routes(routes!(threads::get_thread))
         .routes(routes!(threads::find_thread))
+        .routes(routes!(counts::count_comments))
+        .routes(routes!(comments::list_latest_comments))
         .routes(routes!(circles::list_circles))
         .routes(routes!(viewer_state::get_viewer_state))
         .routes(routes!(comments::get_comment))
@@ -27,6 +33,8 @@ pub fn routes() -> Routes {
         .routes(routes!(comments::list_replies))
         .routes(routes!(comments::list_my_comments))
         .layer(from_fn(answers::cache_anonymous))
+        // Each client asks about other comments, so this route caches the comments, not the answer.
+        .routes(routes!(removals::list_removed_comments))
         .layer(from_fn(add_degrade_header))
         .layer(Extension(Arc::new(answers::Answers::default())))
         .layer(Extension(Arc::new(reader::Caches::default())))

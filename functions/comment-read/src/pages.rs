@@ -13,7 +13,8 @@ use teahouse_api::{
 use teahouse_domain::{CommentId, comments::CommentList};
 use teahouse_store::{
     Entry, Merge, Position, Slice,
-    comments::{CommentListing, HotPointer},
+    comments::{CommentEntry, CommentListing, HotPointer},
+    semantics::HOT_CANDIDATES,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -109,14 +110,14 @@ impl Reader {
     ) -> Result<Page<ListedComment>> {
         while let Some(wanted) = pager.wanted() {
             let place = pager.after().unwrap_or(&start).clone();
-            let slice = self.slice(comments, &place, wanted).await?;
-            let mut views = self.comments(&slice.values()).await?;
+            let (slice, own) = self.slice(comments, &place, wanted).await?;
+            let mut views = self.thread_comments(&slice.values(), &own).await?;
             // Pins and the viewer's own comments come from the whole thread, not only this circle.
             if let CommentList::Circle(_, circle) = &comments.listing.list {
                 views.retain(|_, view| view.listed_in.as_ref() == Some(circle));
             }
             let mut replies = self.first_replies(&views, inline).await?;
-            pager.take(slice, |id| {
+            pager.take(slice, |CommentEntry { id, .. }| {
                 let replies = replies.remove(&id);
                 Some(ListedComment {
                     comment: views.remove(&id)?,
@@ -128,12 +129,13 @@ impl Reader {
         pager.finish()
     }
 
+    /// The next entries, and which of them are the viewer's own and not yet in the public list.
     async fn slice(
         &self,
         comments: &Comments,
         from: &CommentCursor,
         wanted: usize,
-    ) -> Result<Slice<CommentId, CommentCursor>> {
+    ) -> Result<(Slice<CommentEntry, CommentCursor>, Vec<CommentId>)> {
         let scored = from.hot.map_or(0, |hot| hot.scored);
         let hot = from.hot.map(|hot| self.hot(&comments.listing.list, hot.version));
         let overread = (scored + from.pinned.len() + from.chosen.len()).min(MAX_OVERREAD);
@@ -141,25 +143,34 @@ impl Reader {
             .then(|| self.in_time_order(comments, from.after.as_ref(), wanted + overread));
         let (hot, rest) = tokio::join!(OptionFuture::from(hot), OptionFuture::from(rest));
         let hot = hot.transpose()?.flatten();
-        let rest = rest.transpose()?;
+        let (rest, own) = rest.transpose()?.unzip();
 
         let from = CommentCursor { hot: hot.as_ref().map(|hot| hot.pointer()), ..from.clone() }
             .if_continuing(from)?;
-        let scored = hot.iter().flat_map(|hot| hot.ranked.scored());
-        let leading = from.pinned.iter().chain(&from.chosen);
+        let scored = hot.iter().flat_map(|hot| hot.ranked.scored_with_times());
+        let times = HashMap::<_, _>::from_iter(
+            scored.clone().take(HOT_CANDIDATES.max(from.passed + wanted + 1)),
+        );
+        let leading = from.pinned.iter().chain(&from.chosen).copied();
         let mut shown = HashSet::new();
-        let ahead = Vec::from_iter(leading.copied().chain(scored).filter(|id| shown.insert(*id)));
+        let ahead =
+            Vec::from_iter(leading.chain(scored.map(|it| it.0)).filter(|id| shown.insert(*id)));
+        let read = rest.iter().flat_map(|rest| &rest.entries).map(|it| &it.value);
+        let entry = |id: CommentId| {
+            let known = read.clone().find(|it| it.id == id).cloned();
+            known.unwrap_or(CommentEntry { created_at: times.get(&id).copied(), ..id.into() })
+        };
         let mut entries: Vec<_> = (ahead.iter().zip(1..).skip(from.passed).take(wanted + 1))
-            .map(|(&value, passed)| Entry {
+            .map(|(&id, passed)| Entry {
                 position: CommentCursor { passed, ..from.clone() },
-                value,
+                value: entry(id),
             })
             .collect();
         let among_rest = |after| CommentCursor { passed: ahead.len(), after, ..from.clone() };
         let resume_after = match rest {
             None => Some(among_rest(None)),
             Some(rest) => {
-                let others = rest.entries.into_iter().filter(|it| !shown.contains(&it.value));
+                let others = rest.entries.into_iter().filter(|it| !shown.contains(&it.value.id));
                 entries.extend(others.map(|Entry { position, value }| Entry {
                     position: among_rest(Some(position)),
                     value,
@@ -167,7 +178,7 @@ impl Reader {
                 rest.resume_after.map(|position| among_rest(Some(position)))
             }
         };
-        Ok(Slice { entries, resume_after }.take_first(wanted))
+        Ok((Slice { entries, resume_after }.take_first(wanted), own.unwrap_or_default()))
     }
 
     /// Merges the public list with the viewer's own comments, which may not be in it yet.
@@ -176,14 +187,18 @@ impl Reader {
         Comments { listing, spread }: &Comments,
         after: Option<&Position>,
         limit: usize,
-    ) -> Result<Slice<CommentId>> {
+    ) -> Result<(Slice<CommentEntry>, Vec<CommentId>)> {
         let public = spread.map(|spread| self.listed(listing, spread, after, limit));
         let own = self
             .viewer
             .user()
             .map(|user| async move { self.api.store.list(&listing.own(user), after, limit).await });
         let (public, own) = tokio::join!(OptionFuture::from(public), OptionFuture::from(own));
-        Ok(Merge::of(listing.order, limit, public.transpose()?.into_iter().chain(own.transpose()?)))
+        let own = own.transpose()?;
+        let own_ids = own.iter().flat_map(Slice::values).collect();
+        // The public list comes last, so that its entries, which have cards, replace the others.
+        let slices = own.map(Slice::into_entries).into_iter().chain(public.transpose()?);
+        Ok((Merge::of(listing.order, limit, slices), own_ids))
     }
 
     /// Reads the first replies: one query for each parent, and then one batch for all the replies.
@@ -206,13 +221,14 @@ impl Reader {
             });
         }
         let slices = try_join_all(queries).await?;
-        let ids: Vec<_> = slices.iter().flat_map(|(_, slice)| slice.values()).collect();
-        let mut views = self.comments(&ids).await?;
+        let entries = Vec::from_iter(slices.iter().flat_map(|(_, (slice, _))| slice.values()));
+        let own = Vec::from_iter(slices.iter().flat_map(|(_, (_, own))| own).copied());
+        let mut views = self.thread_comments(&entries, &own).await?;
         let mut pages = HashMap::new();
-        for (parent, slice) in slices {
+        for (parent, (slice, _)) in slices {
             let name = CommentListing::replies(parent).name();
             let mut pager = Pager::first(&self.api, name, count, MAX_INLINE_BYTES);
-            pager.take(slice, |id| views.remove(&id))?;
+            pager.take(slice, |entry| views.remove(&entry.id))?;
             pages.insert(parent, pager.finish()?);
         }
         Ok(pages)

@@ -1,8 +1,6 @@
 //! A post's thread: its top-level comments, with or without the post.
 
-use std::sync::Arc;
-
-use axum::Json;
+use axum::{http::header, response::Response};
 use futures::{
     TryFutureExt,
     future::{Either, OptionFuture},
@@ -10,6 +8,7 @@ use futures::{
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
     Problem, Result,
+    etag::KnownTags,
     extract::{Id, Query},
     paging::{Page, PageQuery},
     views::PostView,
@@ -18,7 +17,7 @@ use teahouse_domain::{
     CircleId, ExternalId, PostId,
     comments::CommentList,
     operations::Degrade,
-    posts::{PageUrl, Post, ThreadSettings},
+    posts::{PageUrl, ThreadSettings},
 };
 use teahouse_store::{Order, Read, comments::CommentListing};
 use utoipa::{IntoParams, ToSchema};
@@ -26,6 +25,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     for_you::ReaderInterests,
     pages::{CommentCursor, Comments, InlineQuery, ListedComment, Paging},
+    polls,
     reader::Reader,
 };
 
@@ -71,11 +71,21 @@ pub struct Thread {
 
 type Queries = (Query<ListQuery>, PageQuery, Query<InlineQuery>);
 
-async fn top_level(
-    reader: &mut Reader,
+/// Which parts of a thread a route answers with.
+#[derive(Clone, Copy, PartialEq)]
+enum Parts {
+    Comments,
+    PostAndComments,
+}
+
+async fn answer(
+    mut reader: Reader,
+    known: &KnownTags,
     id: PostId,
-    (Query(ListQuery { sort, circle }), query, Query(inline)): Queries,
-) -> Result<(Arc<Post>, CommentPage)> {
+    queries: Queries,
+    parts: Parts,
+) -> Result<Response> {
+    let (Query(ListQuery { sort, circle }), query, Query(inline)) = queries;
     let order = if sort == Sort::Old { Order::Ascending } else { Order::Descending };
     let listing = CommentListing { list: CommentList::top_level(id, circle), order };
     let api = reader.api.clone();
@@ -83,8 +93,8 @@ async fn top_level(
     let user =
         reader.viewer.user().filter(|_| sort == Sort::ForYou && paging.is_at_start()).cloned();
     let interests = OptionFuture::from(user.as_ref().map(|user| ReaderInterests::of(&api, user)));
-    let (load_thread, interests) = tokio::join!(reader.load_thread(id, &listing.list), interests);
-    let (post, state) = load_thread?;
+    let (loaded, interests) = tokio::join!(reader.load_thread(id, &listing.list), interests);
+    let (post, state) = loaded?;
     let interests = interests.transpose()?.flatten();
     let is_ranked = matches!(sort, Sort::Hot | Sort::ForYou) && reader.level < Degrade::NO_RANKING;
     let hot = state.hot.filter(|_| is_ranked);
@@ -93,44 +103,63 @@ async fn top_level(
         None => Vec::new(),
     };
     let comments = Comments { listing, spread: Some(state.spread) };
-    let thread = post.thread.clone();
+    let thread = post.post.thread.clone();
     let page =
         reader.page(&comments, CommentCursor::start(thread.pinned.clone(), chosen, hot), paging);
-    let page = reader.unless_hidden(&post, page).await?;
-    Ok((post, CommentPage { page, thread, degrade_level: reader.level }))
+    let above = OptionFuture::from(
+        (parts == Parts::PostAndComments).then(|| reader.thread_post(post.clone())),
+    );
+    let (page, above) = tokio::join!(reader.unless_hidden(&post, page), above);
+    let comments = CommentPage { page: page?, thread, degrade_level: reader.level };
+    let body = match above.transpose()? {
+        Some(post) => serde_json::to_string(&Thread { post, comments }),
+        None => serde_json::to_string(&comments),
+    };
+    let body = body.map_err(Problem::internal)?;
+    let version = polls::version(&reader, known, &post, reader.level).await?;
+    let json = ([(header::CONTENT_TYPE, "application/json")], body.clone());
+    known.answer(json, &[&body], version.as_deref())
 }
 
-async fn thread(mut reader: Reader, id: PostId, queries: Queries) -> Result<Json<Thread>> {
-    let (post, comments) = top_level(&mut reader, id, queries).await?;
-    let post = match post.keeps_thread {
-        true => None,
-        false => Some(reader.views().post_context(&[&post.head]).await?.linked(&post)?),
-    };
-    Ok(Json(Thread { post, comments }))
+async fn answer_or_unchanged(
+    reader: Reader,
+    known: KnownTags,
+    id: PostId,
+    queries: Queries,
+    parts: Parts,
+) -> Result<Response> {
+    match polls::unchanged(&reader, &known).await? {
+        Some(unchanged) => Ok(unchanged),
+        None => answer(reader, &known, id, queries, parts).await,
+    }
 }
 
 /// List a post's top-level comments, with your own that are not published yet.
 #[utoipa::path(get, path = "/v1/posts/{id}/comments", tag = "comments",
     params(("id" = String, Path), ListQuery, PageQuery, InlineQuery),
-    responses((status = 200, description = "A page of comments", body = CommentPage)))]
+    responses((status = 200, description = "A page of comments", body = CommentPage),
+        (status = 304, description = "The page has not changed since the tag in `If-None-Match`")))]
 pub async fn list_comments(
-    mut reader: Reader,
+    reader: Reader,
+    known: KnownTags,
     Id(id): Id<PostId>,
     queries: Queries,
-) -> Result<Json<CommentPage>> {
-    Ok(Json(top_level(&mut reader, id, queries).await?.1))
+) -> Result<Response> {
+    answer_or_unchanged(reader, known, id, queries, Parts::Comments).await
 }
 
 /// Get a post together with its first comments.
 #[utoipa::path(get, path = "/v1/posts/{id}/thread", tag = "comments",
     params(("id" = String, Path), ListQuery, PageQuery, InlineQuery),
-    responses((status = 200, description = "The post and a page of comments", body = Thread)))]
+    responses((status = 200, description = "The post and a page of comments", body = Thread),
+        (status = 304, description = "The page has not changed since the tag in `If-None-Match`")))]
 pub async fn get_thread(
     reader: Reader,
+    known: KnownTags,
     Id(id): Id<PostId>,
     queries: Queries,
-) -> Result<Json<Thread>> {
-    thread(reader, id, queries).await
+) -> Result<Response> {
+    answer_or_unchanged(reader, known, id, queries, Parts::PostAndComments).await
 }
 
 /// Exactly one of these must be given.
@@ -146,12 +175,17 @@ pub struct ArticleQuery {
 /// Find an article's thread, and get its post together with its first comments.
 #[utoipa::path(get, path = "/v1/threads", tag = "comments",
     params(ArticleQuery, ListQuery, PageQuery, InlineQuery),
-    responses((status = 200, description = "The post and a page of comments", body = Thread)))]
+    responses((status = 200, description = "The post and a page of comments", body = Thread),
+        (status = 304, description = "The page has not changed since the tag in `If-None-Match`")))]
 pub async fn find_thread(
     reader: Reader,
     Query(article): Query<ArticleQuery>,
+    known: KnownTags,
     queries: Queries,
-) -> Result<Json<Thread>> {
+) -> Result<Response> {
+    if let Some(unchanged) = polls::unchanged(&reader, &known).await? {
+        return Ok(unchanged);
+    }
     let store = &reader.api.store;
     let finding = match (article.external_id, article.url) {
         (Some(id), None) => {
@@ -165,5 +199,5 @@ pub async fn find_thread(
     };
     let not_found = || Problem::not_found("thread_not_found", "no thread is bound to this article");
     let post_id = reader.api.beside_controls(finding.err_into()).await?.1.ok_or_else(not_found)?;
-    thread(reader, post_id, queries).await
+    answer(reader, &known, post_id, queries, Parts::PostAndComments).await
 }

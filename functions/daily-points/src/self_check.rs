@@ -8,7 +8,7 @@ use teahouse_domain::{
     points::{Action, Grant, GrantHead, Statement},
     shifted,
 };
-use teahouse_store::{Listing, Slot};
+use teahouse_store::{Listing, Slot, operations::Signal};
 
 use crate::{DailyPoints, message::Check};
 
@@ -67,7 +67,8 @@ impl DailyPoints {
                 ));
             }
         }
-        self.metrics.put("SelfCheckPassed", u8::from(failures.is_empty()).into(), "None");
+        self.store.signal(Signal::SelfChecked).await?;
+        self.metrics.put_detailed("SelfCheckPassed", u8::from(failures.is_empty()).into(), "None");
         self.topics.self_checked(&failures).await
     }
 }

@@ -29,7 +29,7 @@ impl Batch<'_> {
             let (embedding, topics) = self.meaning_of(text.as_deref()).await?;
             self.store.set_vector(&head, embedding).await?;
             if found.take::<CommentCounts>(&id)?.unwrap_or_default().topics != topics {
-                self.store.set_topics(id, &topics).await?;
+                self.store.set_topics(&head, &topics).await?;
             }
             written = Some(text);
         }

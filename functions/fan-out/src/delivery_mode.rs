@@ -60,17 +60,37 @@ impl Work<'_> {
             let stamp = self.stamp();
             let updated = |stored: Option<Delivery>| {
                 let mut delivery = stored.unwrap_or_else(|| Delivery::new(author.clone()));
-                delivery.newest_entry = delivery.newest_entry.max(post);
                 delivery.update_mode(pull, stamp.changed_at, &turn);
+                delivery.record_entry(post);
                 delivery
             };
             let wanted = updated(slot.fact().cloned());
             if slot.fact() == Some(&wanted) {
                 return Ok(wanted);
             }
+            let was_pulled = slot.fact().is_some_and(|it| !it.is_pushed());
             self.store.revise(slot, &stamp, |it| Ok::<_, StoreError>(Some(updated(it)))).await?;
+            if was_pulled && wanted.is_pushed() {
+                self.shorten_leaving(&wanted).await?;
+            }
         }
         bail!("an author's delivery kept changing")
+    }
+
+    /// Once posts are pushed again, every unpushed one is in the outbox. So only now can the
+    /// newest of them decide how long the author stays on pull lists.
+    async fn shorten_leaving(&self, delivery: &Delivery) -> Result<()> {
+        let outbox = Listing::outbox(&delivery.author).strongly();
+        let mut slice = self.store.list(&outbox, None, 1).await?;
+        let newest = slice.entries.pop().map(|entry| entry.position).or(slice.resume_after);
+        let mode = DeliveryMode::leaving(newest.and_then(|it| it.time()), self.now());
+        let shorten = |stored: &mut Delivery| {
+            if stored.mode == delivery.mode {
+                stored.mode = mode.clone();
+            }
+        };
+        self.store.amend(&delivery.author, &self.stamp(), shorten).await?;
+        Ok(())
     }
 
     /// Adds an author to the pull lists of the next page of followers. Any worker may try, and the

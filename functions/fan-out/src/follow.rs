@@ -23,6 +23,8 @@ impl Work<'_> {
         self.store.sync_pull_lists(vec![pair], self.now()).await?;
         if following {
             self.backfill(follower, followed).await?;
+            // The posts that a follow adds may all be below the newest, where a poll looks.
+            self.store.note_ties_changed(follower, &self.stamp()).await?;
         }
         Ok(())
     }

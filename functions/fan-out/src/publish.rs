@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use teahouse_domain::{Origin, PostPosition, posts::PostHead, timelines::LATE_AFTER};
+use teahouse_domain::{Origin, PostPosition, UserId, posts::PostHead, timelines::LATE_AFTER};
 use teahouse_store::{Listing, Position, timelines::Arrival};
 
 use crate::{Work, message::Task};
@@ -31,11 +31,18 @@ impl Work<'_> {
         let newest_entry = self.arrival(post).echo(post).unwrap_or(post.place());
         let delivery = self.update_mode(&post.author, Some(newest_entry.0)).await?;
         let (delivery, mut tasks) = self.list_next_page(delivery).await?;
+        if !delivery.is_pushed() && self.has_followers(&post.author).await? {
+            self.store.note_posts_changed().await?;
+        }
         if delivery.is_pushed() && newest_entry >= PostPosition::start_of_window(self.now()) {
             let everyone = FollowerRange { post: post.clone(), after: None, through: None };
             tasks.extend(self.deliver(everyone).await?);
         }
         Ok(tasks)
+    }
+
+    async fn has_followers(&self, author: &UserId) -> Result<bool> {
+        Ok(!self.store.list_first(&Listing::followers(author), 1).await?.is_empty())
     }
 
     /// Writes to the first page of a range, and returns tasks for the rest.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use axum::Json;
 use serde::Serialize;
 use teahouse_api::{
-    Api, Caller, Result,
+    Caller, Result,
     paging::{Page, PageQuery},
-    views::{CommentView, PostView, Views},
+    views::{CommentView, Extent, Lists, PostView},
 };
 use teahouse_domain::{Target, people::ListKind};
 use teahouse_store::Listing;
@@ -24,27 +24,26 @@ pub enum Liked {
 #[utoipa::path(get, path = "/v1/me/likes", tag = "likes", security(("token" = [])), params(PageQuery),
     responses((status = 200, description = "A page of posts and comments", body = Page<Liked>)))]
 pub async fn list_my_likes(
-    api: Api,
+    lists: Lists,
     caller: Caller,
     query: PageQuery,
 ) -> Result<Json<Page<Liked>>> {
-    let viewer = caller.as_viewer();
     let listing = Listing::likes_by(&caller.user);
-    api.page(&listing, &query, |targets| liked(api.views(&viewer), targets)).await.map(Json)
+    lists.api.page(&listing, &query, |targets| liked(&lists, targets)).await.map(Json)
 }
 
-async fn liked(views: Views<'_>, targets: Vec<Target>) -> Result<HashMap<Target, Liked>> {
+async fn liked(lists: &Lists, targets: Vec<Target>) -> Result<HashMap<Target, Liked>> {
     let mut post_ids = Vec::new();
     let mut comment_ids = Vec::new();
     for target in targets {
         match target {
-            Target::Post(id) => post_ids.push(id),
-            Target::Comment(id) => comment_ids.push(id),
+            Target::Post(id) => post_ids.push((id, None)),
+            Target::Comment(id) => comment_ids.push(id.into()),
         }
     }
     let (posts, comments) = tokio::try_join!(
-        views.posts(post_ids, ListKind::Mixed),
-        views.scattered_comments(comment_ids)
+        lists.posts(&post_ids, ListKind::Mixed, Extent::Whole, |_| true),
+        lists.scattered_comments(comment_ids)
     )?;
     let posts = posts.into_iter().map(|(id, post)| (Target::Post(id), Liked::Post(post.into())));
     let comments =

@@ -5,7 +5,7 @@ use teahouse_api::{
     Api, Result, Viewer,
     extract::Id,
     paging::{Page, PageQuery},
-    views::PostView,
+    views::{Extent, Lists, PostView, post_entries},
 };
 use teahouse_domain::{PostId, UserId, people::ListKind};
 use teahouse_store::Listing;
@@ -23,16 +23,15 @@ pub async fn get_post(api: Api, viewer: Viewer, Id(id): Id<PostId>) -> Result<Js
 #[utoipa::path(get, path = "/v1/users/{id}/posts", tag = "posts", params(("id" = String, Path), PageQuery),
     responses((status = 200, description = "A page of posts", body = Page<PostView>)))]
 pub async fn list_user_posts(
-    api: Api,
-    viewer: Viewer,
+    lists: Lists,
     Id(user): Id<UserId>,
     query: PageQuery,
 ) -> Result<Json<Page<PostView>>> {
-    let views = api.views(&viewer);
+    let lists = &lists;
     let listing = Listing::posts_by(&user);
-    let (_user, page) = tokio::try_join!(
-        views.user(&user),
-        api.page(&listing, &query, |ids| views.posts(ids, ListKind::Profile))
-    )?;
+    let page = lists.api.page_of_slices(&listing, &query, |slice| async move {
+        lists.posts(&post_entries(&slice), ListKind::Profile, Extent::Whole, |_| true).await
+    });
+    let (_user, page, ()) = tokio::try_join!(lists.views().user(&user), page, lists.prepare())?;
     Ok(Json(page))
 }

@@ -180,21 +180,22 @@ impl Importer<'_> {
 
     pub async fn like(&self, record: &ImportedLike) -> Result<ImportOutcome> {
         let ImportedLike { user, on, created_at } = record.clone();
-        let (target, top_comment, recipient) = match &on {
+        let (target, top_comment, recipient, written_at) = match &on {
             ExternalTarget::Post(name) => {
                 let post = self.find_post("on", name).await?;
-                (Target::Post(post.id), None, post.author)
+                (Target::Post(post.id), None, post.author, post.created_at)
             }
             ExternalTarget::Comment(name) => {
                 let comment =
                     self.find_comment(name).await?.ok_or_else(|| missing("on", "comment", name))?;
-                (on.id(), comment.as_top(), comment.author)
+                (on.id(), comment.as_top(), comment.author, comment.created_at)
             }
         };
         let id = (user.clone(), target);
         let head =
             LikeHead { user, target, recipient, top_comment, created_at, origin: self.origin };
-        Ok(self.create(&id, created_at, Like::switched_on(None, head, created_at)).await?.0)
+        let like = Like::switched_on(None, head, created_at.max(written_at));
+        Ok(self.create(&id, created_at, like).await?.0)
     }
 
     /// Finds a post in any status. For a merged post, it finds the one that took its comments.

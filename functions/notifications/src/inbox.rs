@@ -2,7 +2,10 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use teahouse_api::{Api, Caller, Result, views::ActivityView};
+use teahouse_api::{
+    Api, Caller, Result,
+    views::{ActivityView, Lists},
+};
 use teahouse_domain::{
     moderation::AuthorNotice,
     notifications::{NotificationKind, ReadMark},
@@ -61,14 +64,15 @@ fn is_unread(entry: &Entry<Source>, mark: &ReadMark) -> bool {
 
 pub struct Inbox<'a> {
     api: &'a Api,
+    lists: &'a Lists,
     caller: &'a Caller,
     mark: OnceCell<ReadMark>,
     shows_read: bool,
 }
 
 impl<'a> Inbox<'a> {
-    pub fn new(api: &'a Api, caller: &'a Caller) -> Self {
-        Self { api, caller, mark: OnceCell::new(), shows_read: true }
+    pub fn new(lists: &'a Lists, caller: &'a Caller) -> Self {
+        Self { api: &lists.api, lists, caller, mark: OnceCell::new(), shows_read: true }
     }
 
     /// Skips read notifications before anything is loaded for them.
@@ -91,14 +95,14 @@ impl<'a> Inbox<'a> {
         limit: usize,
     ) -> Result<Slice<Option<Notification>>> {
         let api = self.api;
-        let viewer = self.caller.as_viewer();
+
         let since = since.max(api.start_of(oldest_online_day(api.today())));
-        let views = api.views(&viewer);
-        let (filed, points, mark, mutes_and_blocks) = tokio::try_join!(
+
+        let (filed, points, mark, ()) = tokio::try_join!(
             self.filed(since, after, limit),
             self.of_points(since, after, limit),
             self.mark(),
-            views.mutes_and_blocks(),
+            self.lists.prepare(),
         )?;
         let Slice { entries, resume_after } = Merge::of(Order::Descending, limit, [filed, points]);
         let is_wanted = |entry: &Entry<Source>| self.shows_read || is_unread(entry, mark);
@@ -108,8 +112,7 @@ impl<'a> Inbox<'a> {
             }
             _ => None,
         });
-        let context =
-            views.activity_context(&Vec::from_iter(activities), &mutes_and_blocks).await?;
+        let context = self.lists.activity_context(&Vec::from_iter(activities)).await?;
 
         let view = |entry: &Entry<Source>| {
             let (id, news) = match entry.value.clone() {

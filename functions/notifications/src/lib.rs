@@ -9,6 +9,7 @@ use teahouse_api::{
     Api, Caller, Problem, Result, Routes,
     extract::OptionalBody,
     paging::{Page, PageQuery, Pager},
+    views::Lists,
 };
 use teahouse_domain::{notifications::ReadMark, points::Balance};
 use teahouse_store::Read;
@@ -40,11 +41,12 @@ struct Notifications {
     responses((status = 200, description = "A page of notifications", body = Notifications)))]
 async fn list_notifications(
     api: Api,
+    lists: Lists,
     caller: Caller,
     query: PageQuery,
 ) -> Result<Json<Notifications>> {
     let mut pager = Pager::new(&api, format!("notifications/{}", caller.user), &query)?;
-    let inbox = Inbox::new(&api, &caller);
+    let inbox = Inbox::new(&lists, &caller);
     while let Some(wanted) = pager.wanted() {
         let slice = inbox.read(Timestamp::UNIX_EPOCH, pager.after(), wanted).await?;
         pager.take(slice, |shown| shown)?;
@@ -63,8 +65,8 @@ struct Unread {
 /// Count your unread notifications.
 #[utoipa::path(get, path = "/v1/me/notifications/unread", tag = "notifications", security(("token" = [])),
     responses((status = 200, description = "The count", body = Unread)))]
-async fn count_unread(api: Api, caller: Caller) -> Result<Json<Unread>> {
-    let inbox = Inbox::new(&api, &caller).only_unread();
+async fn count_unread(lists: Lists, caller: Caller) -> Result<Json<Unread>> {
+    let inbox = Inbox::new(&lists, &caller).only_unread();
     let slice = inbox.read(inbox.mark().await?.floor(), None, MAX_COUNTED).await?;
     let ends_unread = slice.entries.last().is_some_and(|last| last.value.is_some());
     let count = slice.entries.iter().filter(|entry| entry.value.is_some()).count();

@@ -55,7 +55,7 @@ pub async fn bind_thread(
     let new = Post::new(head, Content::new(Status::Pending, body.clone()), article_request());
     let slot = api.store.load::<Post>(&id).await?;
     let status = if slot.fact().is_some() { StatusCode::OK } else { StatusCode::ACCEPTED };
-    let before = slot.fact().cloned();
+
     let post = api.store.revise(slot, &caller.stamp, |post| {
         let mut post = post.unwrap_or_else(|| new.clone());
         let takes_id = external_id.is_some() && post.awaits_hosts_id();
@@ -87,10 +87,7 @@ pub async fn bind_thread(
         };
         post = api.store.amend(&id, &caller.stamp, retitle).await?.ok_or_else(post_not_found)?;
     }
-    // A new URL or ID causes no event, so no worker would copy it to the card.
-    if post.head.section.is_some() && before.is_some_and(|before| before != post) {
-        api.store.refresh_card(id).await?;
-    }
+
     if let Some(external_id) = &external_id {
         // The ID is bound last, so that it stays free if the URL turns out to be another article's.
         let bound = api.store.bind(&ArticleName::external(external_id), id, &caller.stamp).await?;

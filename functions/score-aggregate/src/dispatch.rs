@@ -11,6 +11,7 @@ use teahouse_domain::{
 use teahouse_runtime::logs::new_trace_id;
 use teahouse_store::{
     Listing,
+    operations::Signal,
     ranking::{ListHead, RoundPart},
 };
 
@@ -39,8 +40,7 @@ impl ScoreAggregate {
         let listings = (Listing::sections().eventually(), Listing::hot_list_heads().eventually());
         let (sections, heads) =
             tokio::try_join!(self.store.list_all(&listings.0), self.store.list_all(&listings.1))?;
-        let overdue = heads.iter().map(|head| head.overdue(now)).max().unwrap_or_default();
-        self.metrics.put("HotListOverdue", overdue.as_secs_f64(), "Seconds");
+        self.store.signal(Signal::RankingTicked).await?;
 
         let heads: HashMap<_, _> = heads.into_iter().map(|it| (it.scope.clone(), it)).collect();
         let mut due = Vec::new();

@@ -25,6 +25,7 @@ impl ScoreAggregate {
         heads.retain(|head| head.scope != Scope::Site && head.published.is_some());
         let ids: Vec<_> = (heads.iter())
             .map(|it| SnapshotId {
+                is_top: false,
                 scope: it.scope.clone(),
                 arm: None,
                 version: it.published_version,

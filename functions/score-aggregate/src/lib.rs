@@ -1,8 +1,7 @@
 //! Ranks posts and comments into hot lists.
 //!
 //! A tick or a change of configuration queues one job for each section that it concerns. The last
-//! of those to finish queues the home list, which is merged from the sections' lists. Threads have a
-//! queue of their own, so that no number of them holds up a feed.
+//! of those to finish queues the home list, which is merged from the sections' lists.
 
 mod dispatch;
 mod home;
@@ -24,7 +23,6 @@ use self::message::{Message, RankingJob, Task};
 pub struct ScoreAggregate {
     store: Store,
     queue: JobQueue,
-    thread_queue: JobQueue,
     metrics: Metrics,
     clock: Clock,
 }
@@ -34,11 +32,9 @@ impl Worker for ScoreAggregate {
     type Failures = SqsBatchResponse;
 
     fn new(host: &Host) -> Result<Self> {
-        let thread_queue = host.queue("THREAD_RANKING_QUEUE_URL")?;
         Ok(Self {
             store: host.store()?,
             queue: host.queue("RANKING_QUEUE_URL")?,
-            thread_queue,
             metrics: host.metrics()?,
             clock: host.clock.clone(),
         })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
+use jiff::SignedDuration;
 use teahouse_domain::{
     PostId, TraceId,
     comments::{CommentList, CommentWeights, Engagement, RankedComments},
@@ -11,7 +12,8 @@ use teahouse_domain::{
 };
 use teahouse_store::{
     Position, Read,
-    comments::{EngagedComments, HotComments, ListState, ThreadRanking},
+    comments::{EngagedComment, HotComments, ListState, ThreadRanking},
+    operations::Signal,
 };
 use tokio::sync::OnceCell;
 
@@ -21,14 +23,15 @@ use crate::{
 };
 
 const THREADS_PER_JOB: usize = 1_000;
+const LATE_AFTER: SignedDuration = SignedDuration::from_mins(15);
 const LISTS_AT_ONCE: usize = 16;
 
 type ByList = BTreeMap<CommentList, Vec<Engagement>>;
 
 /// Each comment counts in its thread's list and in its circle's.
-fn by_list(post: PostId, comments: Vec<EngagedComments>) -> ByList {
+fn by_list(post: PostId, comments: Vec<EngagedComment>) -> ByList {
     let mut lists = ByList::new();
-    for EngagedComments { circle, engagement, .. } in comments {
+    for EngagedComment { circle, engagement, .. } in comments {
         let circle = circle.map(|circle| CommentList::Circle(post, circle));
         for list in circle.into_iter().chain([CommentList::Thread(post)]) {
             lists.entry(list).or_default().push(engagement);
@@ -59,17 +62,22 @@ impl ScoreAggregate {
             .chain(due.resume_after.map(Task::ThreadsAfter));
         let steps: Vec<_> =
             tasks.map(|task| RankingJob { trace_id: trace_id.clone(), task }).collect();
-        self.thread_queue.send(&steps).await
+        // They are one tenant of the queue, so that no number of them holds up a feed.
+        self.queue.send_fairly(&steps, |_| Some("threads")).await
     }
 
     pub(crate) async fn rank_thread(&self, post: PostId) -> Result<()> {
+        // Until the upgrade ends, the log lacks what was counted before it.
+        if !self.store.is_upgraded().await? {
+            return Ok(());
+        }
         // The claim comes first, so that a later version always has later weights.
         let began = self.clock.now();
         let claim = self.store.claim_thread(post).await?;
         let Some(controls) = self.ranking_controls(Read::Strong).await? else { return Ok(()) };
         let has_same_weights = claim.weights_version == Some(controls.weights_version());
         let since = claim.unranked_since(began).filter(|_| has_same_weights);
-        let changes = by_list(post, self.store.engaged_comments(post, &claim, since).await?);
+        let changes = by_list(post, self.store.engaged_comments(post, since).await?);
         let ranking = Ranking {
             job: self,
             post,
@@ -83,10 +91,16 @@ impl ScoreAggregate {
             updates.push(ranking.update(list, changes));
         }
         stream::iter(updates).buffer_unordered(LISTS_AT_ONCE).try_collect::<()>().await?;
+        if !changes.is_empty() {
+            self.store.note_threads_changed(&[post]).await?;
+        }
         self.store.close_thread_ranking(post, &claim, controls.weights_version(), began).await?;
         if let Some(since) = claim.changed_since {
             let lag = self.clock.now().duration_since(since);
-            self.metrics.put("HotCommentsLag", lag.as_secs_f64(), "Seconds");
+            self.metrics.put_detailed("HotCommentsLag", lag.as_secs_f64(), "Seconds");
+            if lag > LATE_AFTER {
+                self.store.signal(Signal::ThreadRankedLate).await?;
+            }
         }
         Ok(())
     }
@@ -118,12 +132,13 @@ impl Ranking<'_> {
             merged
         } else {
             let all = async || {
-                let engaged = store.engaged_comments(self.post, self.claim, None).await;
+                let engaged = store.engaged_comments(self.post, None).await;
                 engaged.map(|engaged| by_list(self.post, engaged))
             };
             let all = self.everything.get_or_try_init(all).await?.get(list);
             RankedComments::of(all.map_or(&[], Vec::as_slice), &self.weights)
         };
+        store.copy_hot_vectors(self.post, list, &ranked).await?;
         // A ranking that died may have stored a snapshot without pointing to it. One with older
         // weights may still be running, and only a stored later version stops it.
         let is_published = pointer.map_or(0, |pointer| pointer.version) == version;

@@ -22,13 +22,10 @@ use teahouse_domain::{
 };
 use teahouse_moderation::{ModelStore, Screener};
 use teahouse_runtime::{
-    BusyItemCache, Clock, Host, JobQueue, Metrics, Worker,
+    BusyItemCache, Clock, Host, JobQueue, Worker,
     batch::{FromBus, Handles, Job, each_message},
 };
 use teahouse_store::{CircleCounts, Read, Stamp, Store};
-
-/// Counting this many is enough for the alarm, and limits the cost.
-const BACKLOG_COUNTED: usize = 1_000;
 
 pub struct Screen {
     store: Store,
@@ -37,7 +34,7 @@ pub struct Screen {
     sections: BusyItemCache<Section>,
     /// This is `None` in a stack without `embed`.
     second_looks: Option<JobQueue>,
-    metrics: Metrics,
+
     clock: Clock,
     zone: TimeZone,
 }
@@ -55,7 +52,7 @@ impl Job for Message {
         match self {
             Self::Event(event) => event.name(),
             Self::SecondLook(_) => "second_look",
-            Self::Tick { .. } => "tend_queue",
+            Self::Tick { .. } => "draw_sample",
         }
     }
 }
@@ -84,7 +81,7 @@ impl Worker for Screen {
             threads: BusyItemCache::default(),
             sections: BusyItemCache::default(),
             second_looks: host.optional_queue("SECOND_LOOK_QUEUE_URL"),
-            metrics: host.metrics()?,
+
             clock: host.clock.clone(),
             zone: host.time_zone()?,
         })
@@ -108,7 +105,7 @@ impl Handles<Message> for Batch<'_> {
             Message::SecondLook(look) => {
                 return work.rule_on(&look.item, look.revision, Some(look)).await;
             }
-            Message::Tick { scheduled_time } => return work.tick(*scheduled_time).await,
+            Message::Tick { scheduled_time } => return work.sample(*scheduled_time).await,
         };
         match change {
             Change::PostSubmitted { id, revision } => {
@@ -128,12 +125,6 @@ impl Handles<Message> for Batch<'_> {
 }
 
 impl Work<'_> {
-    async fn tick(&self, time: Timestamp) -> Result<()> {
-        let waiting = self.store.review_queue(None, BACKLOG_COUNTED).await?.entries.len();
-        self.screen.metrics.put("ReviewBacklog", u32::try_from(waiting)?.into(), "Count");
-        self.sample(time).await
-    }
-
     async fn rule_on(
         &self,
         id: &ItemId,

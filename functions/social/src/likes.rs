@@ -1,6 +1,7 @@
 //! Likes on posts and comments.
 
 use axum::http::StatusCode;
+use jiff::Timestamp;
 use teahouse_api::{
     Api, Caller, Problem, Result, extract::Id, rate_limits::Permit, views::comment_not_found,
 };
@@ -26,7 +27,7 @@ pub async fn like_post(api: Api, caller: Caller, Id(id): Id<PostId>) -> Result<S
         api.check_unhidden(&caller, &post),
         admit(&api, &caller, permit, &slot, author)
     )?;
-    like(&api, &caller, slot, head(&caller, target, author, None)).await
+    like(&api, &caller, slot, head(&caller, target, author, None), post.head.created_at).await
 }
 
 /// Take back a like on a post.
@@ -48,7 +49,8 @@ pub async fn like_comment(api: Api, caller: Caller, Id(id): Id<CommentId>) -> Re
     let post = comment.head.post_id;
     let author = &comment.head.author;
     tokio::try_join!(api.open_post(&caller, post), admit(&api, &caller, permit, &slot, author))?;
-    like(&api, &caller, slot, head(&caller, target, author, comment.head.as_top())).await
+    let head = head(&caller, target, author, comment.head.as_top());
+    like(&api, &caller, slot, head, comment.head.created_at).await
 }
 
 /// Take back a like on a comment.
@@ -94,8 +96,14 @@ fn head(
     }
 }
 
-async fn like(api: &Api, caller: &Caller, slot: Slot<Like>, head: LikeHead) -> Result<StatusCode> {
-    let now = caller.stamp.changed_at;
+async fn like(
+    api: &Api,
+    caller: &Caller,
+    slot: Slot<Like>,
+    head: LikeHead,
+    written_at: Timestamp,
+) -> Result<StatusCode> {
+    let now = caller.stamp.changed_at.max(written_at);
     let switch_on = |like| Ok::<_, Problem>(Some(Like::switched_on(like, head.clone(), now)));
     api.store.revise(slot, &caller.stamp, switch_on).await.map(|_| StatusCode::NO_CONTENT)
 }

@@ -120,6 +120,7 @@ impl Batch<'_> {
             dependent_awards::correct(self.store, &states, &self.erased, self.booking_time).await,
         );
         failures.extend(self.mend_threads(&states).await);
+        failures.extend(self.copy_counts(&states).await);
         failures.extend(self.report_follower_counts(messages).await);
         let finishing = events.into_iter().map(|event| self.finish(event, &failures, &uncounted));
         join_all(finishing).await
@@ -155,19 +156,21 @@ impl Batch<'_> {
             let mut steps = Vec::from_iter(steps);
             let mut stale = Vec::new();
             steps.iter_mut().for_each(|step| step.drop_erased(&self.erased));
-            let busy = self.store.busy_lists(&steps).await?;
+            let entries = self.store.list_entries(&steps).await?;
             let booking_time = BookingTime { now: self.tally.clock.now(), ..self.booking_time };
             // These are written before the markers, so that a worker that dies in between loses
             // none.
-            let singles = take_singles(&mut steps, |list| busy.includes(list));
-            let ((), named_actors) = tokio::try_join!(
+            let singles = take_singles(&mut steps, |list| entries.busy.includes(list));
+            let published = Vec::from_iter(steps.iter().filter_map(CountChange::listed_comment));
+            let ((), (), named_actors) = tokio::try_join!(
                 self.store.notify(&singles, booking_time.now),
+                self.store.add_latest_comments(&published),
                 self.store.named_actors_in(&steps)
             )?;
             let oldest_new_comment =
                 steps.iter().filter_map(CountChange::new_comment_written_at).min();
             // Transactions run one after another, because they share rows and would conflict.
-            for transaction in Transaction::pack(steps, &busy, &named_actors, booking_time) {
+            for transaction in Transaction::pack(steps, &entries, &named_actors, booking_time) {
                 let subjects = transaction.subjects().to_vec();
                 if self.store.commit(transaction).await? == Commit::Stale {
                     stale.extend(subjects);
@@ -195,6 +198,12 @@ impl Batch<'_> {
             Ok(()) => Failures::new(),
             Err(error) => all_fail(states.iter().filter(|state| touched(state).is_some()), &error),
         }
+    }
+
+    /// This comes last, so that a thread is said to have changed only once it has.
+    async fn copy_counts(&self, states: &[FactState]) -> Failures {
+        let copying = self.store.copy_counts(&Vec::from_iter(states)).await;
+        copying.map_or_else(|error| all_fail(states, &error), |()| Failures::new())
     }
 
     /// Tells `fan-out` of new follower counts, so that it can check them against the push
@@ -237,6 +246,7 @@ impl Batch<'_> {
                 let error = totals.by_membership().find_map(|(id, _)| uncounted.get(&id));
                 error.map_or(Ok(()), |error| Err(error.clone().into()))
             }
+            (&Change::CardOutdated { item }, _) => outcome(item.into()),
             (_, Some(state)) => outcome(state.subject.id()),
             (other, None) => Err(anyhow!("`{}` is not an event to count", other.name())),
         }

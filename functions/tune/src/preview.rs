@@ -12,14 +12,14 @@ use teahouse_api::{
 };
 use teahouse_domain::{
     PostId, UserId,
-    posts::{Cadence, Card, Section},
+    posts::{Cadence, Section},
     ranking::{
         Config, HOT_LIST_LENGTH, LargeChange, ListedPost, Placement, Ranker, Scope, ScoreParts,
         Shortlist, Weights, WeightsEdit,
     },
     text,
 };
-use teahouse_store::{Listing, Read, Store};
+use teahouse_store::{Listing, Read, Store, posts::PostRow};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::tuning::{ScopePath, Tuning};
@@ -127,11 +127,11 @@ pub async fn preview_ranking(
     let [mut leaving, top] = [&before, &after]
         .map(|list| Vec::from_iter(list.iter().take(limit).map(|listed| listed.post.id)));
     leaving.retain(|id| !top.contains(id));
-    let cards = store.get_many::<Card>(&[&top[..], &leaving].concat(), Read::Eventual).await?;
+    let cards = store.get_many::<PostRow>(&[&top[..], &leaving].concat(), Read::Eventual).await?;
     let before = places(&before);
     let after = places(&after);
     let item = |id: PostId| {
-        let post = cards.get(&id)?.post.as_ref()?;
+        let post = &cards.get(&id)?.card.as_ref()?.post;
         let body = post.content.public_body()?;
         let label = body.title.as_deref().or(body.text.as_deref()).unwrap_or_default();
         let (_, listed) = after.get(&id).or(before.get(&id))?;

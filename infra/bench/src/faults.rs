@@ -75,9 +75,8 @@ pub async fn run(&Options { operations, seed }: &Options) -> Result<()> {
     let rows = killer.faults.iter().map(|(kind, count)| format!("| {kind} | {count} |\n"));
     output::print(format!("| Fault | Times |\n|---|---:|\n{}\n", String::from_iter(rows)))?;
     let retries = workload.stack.retries();
-    let items = workload.check().await?;
-    let users = workload.users();
+    let compared = workload.check().await?;
     Ok(output::print(format!(
-        "{operations} operations and {retries} retries: {items} posts and comments and {users} users equal the model.\n"
+        "{operations} operations and {retries} retries: {compared} equal the model.\n"
     ))?)
 }

@@ -155,10 +155,11 @@ impl Process {
         token: Option<&str>,
     ) -> Result<Vec<T>> {
         let mut items = Vec::new();
+        let joint = if path.contains('?') { '&' } else { '?' };
         let mut cursor = Some(String::new());
         while let Some(place) = cursor {
             let page: Page<T> =
-                self.get(&format!("{path}?limit=100&cursor={place}"), token).await?;
+                self.get(&format!("{path}{joint}limit=100&cursor={place}"), token).await?;
             items.extend(page.items);
             cursor = page.next_cursor;
         }

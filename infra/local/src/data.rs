@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const STATE_FILE: &str = "runner.json";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -81,7 +81,10 @@ impl DataFolder {
         if state.format > FORMAT {
             bail!("{shown} was written by a newer release of Teahouse");
         }
-        Ok(Self { path, state: Mutex::new(state), _lock: lock, _temporary: temporary })
+        let folder = Self { path, state: Mutex::new(state), _lock: lock, _temporary: temporary };
+        // An older release would not keep the new rows up to date, so it must refuse the folder.
+        folder.update(|state| state.format = FORMAT)?;
+        Ok(folder)
     }
 
     pub fn file(&self, name: &str) -> PathBuf {

@@ -49,10 +49,12 @@ impl Cloud {
             queue.redrive_policy.as_ref().is_some_and(|policy| policy.dead_letter_queue == name)
         });
         let is_of_streams = name == STREAM_QUEUE;
-        ensure!(is_of_streams || source.is_some(), "{name} is not a dead-letter queue");
+        ensure!(!self.wiring.polls(name), "{name} is not a dead-letter queue");
         let is_here = |letter: &&StoredMessage| match source {
             Some((source, _)) => letter.source == *source,
-            None => self.wiring.relay_of(&letter.source).is_some(),
+            None if is_of_streams => self.wiring.relay_of(&letter.source).is_some(),
+            // A retired queue holds what an older release left in it.
+            None => letter.source == name,
         };
         let body = |letter: &StoredMessage| {
             let notice = json!({ "detail": { "object": { "key": letter.id } } });

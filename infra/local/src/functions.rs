@@ -8,7 +8,7 @@ use futures::{FutureExt, future::BoxFuture};
 use lambda_http::{Adapter, Context, LambdaEvent, request::LambdaRequest};
 use serde_json::Value;
 use teahouse_api::Routes;
-use teahouse_runtime::{Host, Worker};
+use teahouse_runtime::{Host, Task, Worker};
 use tower::Service;
 
 /// Takes an invocation's payload and gives its response.
@@ -38,9 +38,10 @@ pub fn start(name: &str, host: &Host) -> Result<Handler> {
         "console" => Ok(http(teahouse_console::application(&host.variables)?)),
         "daily-points" => worker::<teahouse_daily_points::DailyPoints>(host),
         "embed" => worker::<teahouse_embed::Embed>(host),
-        "erase" => worker::<teahouse_erase::Erase>(host),
         "event-relay" => worker::<teahouse_event_relay::EventRelay>(host),
         "fan-out" => worker::<teahouse_fan_out::FanOut>(host),
+        "health" => task::<teahouse_health::Health>(host),
+        "jobs" => worker::<teahouse_jobs::Jobs>(host),
         "score-aggregate" => worker::<teahouse_score_aggregate::ScoreAggregate>(host),
         "screen" => worker::<teahouse_screen::Screen>(host),
         "tally" => worker::<teahouse_tally::Tally>(host),
@@ -61,6 +62,14 @@ fn worker<W: Worker>(host: &Host) -> Result<Handler> {
             Ok(serde_json::to_value(worker.handle(batch).await)?)
         }
         .boxed()
+    }))
+}
+
+fn task<T: Task>(host: &Host) -> Result<Handler> {
+    let task = Arc::new(T::new(host)?);
+    Ok(Box::new(move |_| {
+        let task = task.clone();
+        async move { task.run().await.map(|()| Value::Null) }.boxed()
     }))
 }
 

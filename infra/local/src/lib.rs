@@ -101,6 +101,8 @@ struct Cloud {
     notices: Recent,
     delayed: Delayed,
     faults: Faults,
+    /// Whether the tables were made by this process.
+    is_new: bool,
     ready: AtomicBool,
     data: DataFolder,
 }
@@ -160,6 +162,7 @@ impl Cloud {
         };
         let positions = data.read(|state| state.stream_positions.clone());
         let tables = data.file("tables.sqlite");
+        let is_new = !tables.exists();
         let dynamo = Dynamo::open(&tables, &wiring.tables, &positions, options.faults.is_some());
         let activity = Activity::default();
         let meter = Meter::default();
@@ -171,6 +174,7 @@ impl Cloud {
             bus: Bus::new(&wiring.rules)?,
             faults: Faults::new(&options, &wiring, meter.clone()),
             broken_function: Mutex::default(),
+            is_new,
             ready: AtomicBool::new(false),
             options,
             wiring,
@@ -265,6 +269,13 @@ impl Stack {
         let cloud = &self.cloud;
         if let Lambda::Watched(watcher) = &cloud.lambda {
             watcher.wait_until_listening().await;
+        }
+        // Stored data is upgraded even with `--manual-schedules`. Empty tables take no time.
+        let jobs = cloud.schedule_named("jobs").context("the template has no JobsSchedule")?;
+        cloud.fire(jobs, cloud.clock.now(), Work::Due).await?;
+        if cloud.is_new {
+            cloud.drain().await?;
+            cloud.meter.reset();
         }
         if cloud.options.demo {
             let now = cloud.clock.now();

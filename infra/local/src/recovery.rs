@@ -28,7 +28,14 @@ impl Cloud {
         for letter in self.data.read(|state| state.unfinished.clone()) {
             match self.wiring.relay_of(&letter.source) {
                 Some(relay) => drop(self.replay(relay, &letter).await?),
-                None => self.queues.send(&letter.source, letter.body).await?,
+                None if self.wiring.polls(&letter.source) => {
+                    self.queues.send(&letter.source, letter.body).await?
+                }
+                // It stays in its retired queue until the upgrade moves it.
+                None => self.data.update(|state| {
+                    state.unfinished.retain(|it| *it != letter);
+                    state.dead_letters.push(letter);
+                })?,
             }
         }
         Ok(())
@@ -57,7 +64,9 @@ impl Cloud {
     pub async fn redrive(&self) -> Result<()> {
         for letter in self.data.read(|state| state.dead_letters.clone()) {
             let Some(relay) = self.wiring.relay_of(&letter.source) else {
-                self.send_durably(letter).await?;
+                if self.wiring.polls(&letter.source) {
+                    self.send_durably(letter).await?;
+                }
                 continue;
             };
             if self.replay(relay, &letter).await? {

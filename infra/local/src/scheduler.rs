@@ -53,6 +53,14 @@ impl Cloud {
     }
 
     pub async fn fire(&self, schedule: &Schedule, due: Timestamp, work: Work) -> Result<()> {
+        let mut functions = self.wiring.functions.iter();
+        if let Some((name, _)) = functions.find(|(_, it)| it.id == schedule.target.queue) {
+            let _guard = self.activity.begin();
+            if let Err(error) = self.invoke(name, "{}".to_owned()).await {
+                tracing::error!(function = name, %error, "a scheduled invocation failed");
+            }
+            return Ok(());
+        }
         let input =
             schedule.target.input.replace("<aws.scheduler.scheduled-time>", &format!("{due:.0}"));
         let mut body: Map<String, Value> = serde_json::from_str(&input)?;

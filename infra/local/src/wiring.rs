@@ -86,6 +86,7 @@ pub struct Schedule {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Target {
+    /// A queue or, for a schedule, a function.
     #[serde(rename = "Arn")]
     pub queue: String,
     #[serde(default)]
@@ -181,6 +182,12 @@ impl Wiring {
         })
     }
 
+    /// Whether a function takes this queue's messages.
+    pub fn polls(&self, queue: &str) -> bool {
+        self.triggers()
+            .any(|(_, it)| matches!(it, Trigger::Queue(trigger) if trigger.queue == queue))
+    }
+
     /// The function that reads a table's stream, if `source` is such a table.
     pub fn relay_of(&self, source: &str) -> Option<&str> {
         self.triggers().find_map(|(function, trigger)| {
@@ -195,7 +202,7 @@ impl Function {
             optional(template, "/Globals/Function/Environment/Variables")?;
         variables.extend(optional::<HashMap<_, _>>(function, "/Properties/Environment/Variables")?);
         variables.insert(LOCAL_VARIABLE.to_owned(), "true".to_owned());
-        let events: BTreeMap<String, Trigger> = required(function, "/Properties/Events")?;
+        let events: BTreeMap<String, Trigger> = optional(function, "/Properties/Events")?;
 
         let role: String = required(function, "/Properties/Role")?;
         let role = format!("/Resources/{role}/Properties");

@@ -5,6 +5,7 @@ import { languageSwitch, t, when } from "/assets/shared/language.js";
 import { button, card, field, hint, live, row, toast } from "/assets/shared/ui.js";
 import { notifications, points } from "./points.js";
 import { composer, people, postList } from "./posts.js";
+import { timeline } from "./timeline.js";
 
 /** @typedef {{ user: string, token: string, call: ReturnType<typeof client>, settle: () => Promise<void> }} Session */
 
@@ -65,7 +66,7 @@ function show() {
         { ariaPressed: String(id === feed) },
       ),
     );
-    return [row(tabs), postList(session, feed)];
+    return [row(tabs), feed === "timeline" ? timeline(session) : postList(session, feed)];
   });
   /** @param {string} id */
   const showFeed = (id) => {

@@ -31,17 +31,14 @@ export async function composer({ call, settle }, posted) {
   return form(t("Post", "发布"), publish, text, section);
 }
 
-/** @param {Session} session @param {string} feed */
-export const postList = (session, feed) =>
+export const noPosts = () =>
+  empty(t("Nothing here yet. Post something, or follow someone.", "这里还是空的。发个帖子，或关注几个人吧。"));
+
+/** @param {Session} session @param {string} sort */
+export const postList = (session, sort) =>
   paged(
-    (cursor) =>
-      feed === "timeline"
-        ? session.call("GET /v1/timeline", { cursor })
-        : session.call("GET /v1/feed", { sort: feed, cursor }),
-    (posts) =>
-      posts.length > 0
-        ? posts.map((post) => postCard(session, post))
-        : empty(t("Nothing here yet. Post something, or follow someone.", "这里还是空的。发个帖子，或关注几个人吧。")),
+    (cursor) => session.call("GET /v1/feed", { sort, cursor }),
+    (posts) => (posts.length > 0 ? posts.map((post) => postCard(session, post)) : noPosts()),
   );
 
 /** A button that is on or off. @param {boolean} isOn @param {(isOn: boolean) => string} label @param {(isOn: boolean) => Promise<unknown>} set */
@@ -56,7 +53,8 @@ function toggle(isOn, label, set) {
 }
 
 /** @param {Session} session @param {Schemas["Post"]} post */
-function postCard({ call, token, settle }, { id, author, title, html, created_at, liked, like_count, comment_count }) {
+export function postCard({ call, token, settle }, post) {
+  const { id, author, title, html, created_at, liked, like_count, comment_count } = post;
   const like = toggle(
     liked,
     (isOn) => `${term("like")} ${like_count - Number(liked) + Number(isOn)}`,

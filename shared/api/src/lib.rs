@@ -7,6 +7,7 @@ pub mod creation;
 mod cursor;
 mod deletion;
 pub mod erasure;
+pub mod etag;
 pub mod extract;
 mod gateway;
 mod grants;
@@ -80,6 +81,7 @@ pub struct Services {
     authors: BusyItemCache<Account>,
     posts: BusyItemCache<Post>,
     comments: BusyItemCache<Comment>,
+    cards: views::CardCache,
     callers: RequestRates<UserId>,
     /// Busy callers who are not being erased, with the day of their recorded visit.
     admitted: ShortCache<UserId, Option<Day>>,
@@ -117,6 +119,7 @@ pub fn application(routes: Routes, host: &Host) -> anyhow::Result<Router> {
         authors: BusyItemCache::default(),
         posts: BusyItemCache::default(),
         comments: BusyItemCache::default(),
+        cards: views::CardCache::default(),
         callers: RequestRates::default(),
         admitted: ShortCache::new(BUSY_CALLERS),
     }));

@@ -8,7 +8,10 @@ use serde_json::value::{RawValue, to_raw_value};
 use teahouse_store::{Entry, Listing, Position, Slice};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Problem, Result, Services, extract::Query, extract::check_count};
+use crate::{
+    Problem, Result, Services,
+    extract::{Query, check_count},
+};
 
 pub const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 100;
@@ -41,6 +44,10 @@ impl PageQuery {
         self.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
+    pub fn is_first_page(&self) -> bool {
+        self.cursor().is_none()
+    }
+
     fn cursor(&self) -> Option<&str> {
         self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
     }
@@ -58,6 +65,11 @@ pub struct Page<T: ToSchema> {
 }
 
 impl<T: ToSchema> Page<T> {
+    /// The items, as they are sent.
+    pub fn items(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(|item| item.get())
+    }
+
     pub fn is_last(&self) -> bool {
         self.next_cursor.is_none()
     }
@@ -162,6 +174,27 @@ impl Services {
         pager.finish()
     }
 
+    /// A page of a list that is sorted by time. `views` also gets the entries' positions.
+    pub async fn page_of_slices<Id, T, F>(
+        &self,
+        listing: &Listing<Id>,
+        query: &PageQuery,
+        views: impl Fn(Slice<Id>) -> F,
+    ) -> Result<Page<T>>
+    where
+        Id: Clone + Eq + Hash,
+        T: Serialize + ToSchema,
+        F: Future<Output = Result<HashMap<Id, T>>>,
+    {
+        let mut pager = Pager::new(self, listing.name(), query)?;
+        while let Some(wanted) = pager.wanted() {
+            let slice = self.store.list(listing, pager.after(), wanted).await?;
+            let mut views = views(slice.clone()).await?;
+            pager.take(slice, |id| views.remove(&id))?;
+        }
+        pager.finish()
+    }
+
     /// A page of `listing`, of which `views` loads the items that the reader may see.
     pub async fn page<Id, T, F>(
         &self,
@@ -174,12 +207,6 @@ impl Services {
         T: Serialize + ToSchema,
         F: Future<Output = Result<HashMap<Id, T>>>,
     {
-        let mut pager = Pager::new(self, listing.name(), query)?;
-        while let Some(wanted) = pager.wanted() {
-            let slice = self.store.list(listing, pager.after(), wanted).await?;
-            let mut views = views(slice.values()).await?;
-            pager.take(slice, |id| views.remove(&id))?;
-        }
-        pager.finish()
+        self.page_of_slices(listing, query, |slice| views(slice.values())).await
     }
 }

@@ -25,8 +25,20 @@ pub struct DeadLetterQueue {
 }
 
 impl Host {
-    /// Reads `WORK_QUEUES`, whose entries have the form `dead-letter queue,queue,workers`.
     pub fn work_queues(&self) -> Result<Vec<WorkQueue>> {
+        self.queues_in([
+            self.required("WORK_QUEUES")?,
+            self.optional("EMBED_WORK_QUEUES").unwrap_or_default(),
+        ])
+    }
+
+    /// The queues that format 1 polled, each as the dead-letter queue of the one that replaces it.
+    pub fn retired_queues(&self) -> Result<Vec<WorkQueue>> {
+        self.queues_in([self.required("RETIRED_QUEUES")?])
+    }
+
+    /// Reads entries of the form `dead-letter queue,queue,workers`.
+    fn queues_in<const N: usize>(&self, lists: [&str; N]) -> Result<Vec<WorkQueue>> {
         let DeadLetterQueue { client, url } = self.stream_dead_letters()?;
         let queue = |entry: &str| {
             // The URLs of an account's queues differ only in their last segment.
@@ -42,10 +54,12 @@ impl Host {
                 workers: workers.parse().ok()?,
             })
         };
-        let lists =
-            [self.required("WORK_QUEUES")?, self.optional("EMBED_WORK_QUEUES").unwrap_or_default()];
+
         let entries = lists.into_iter().flat_map(str::split_whitespace);
-        entries.map(queue).collect::<Option<_>>().context("an entry of WORK_QUEUES is malformed")
+        entries
+            .map(queue)
+            .collect::<Option<_>>()
+            .context("an entry in a list of queues is malformed")
     }
 
     /// The queue whose messages name the stream batches that the relay gave up on.
@@ -64,6 +78,10 @@ async fn count(client: &Client, url: &str) -> Result<u64> {
 }
 
 impl WorkQueue {
+    pub fn name(&self) -> &str {
+        self.url.rsplit('/').next().unwrap_or_default()
+    }
+
     pub async fn backlog(&self) -> Result<u64> {
         count(&self.dead_letters.client, &self.url).await
     }

@@ -8,7 +8,9 @@ use jiff::tz::TimeZone;
 use teahouse_domain::events::AllowedTargets;
 use teahouse_store::{Store, TableNames};
 
-use crate::{Bucket, Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics, Secret};
+use crate::{
+    Bucket, Bus, CLOCK_FILE_VARIABLE, Clock, JobQueue, MetricSink, Metrics, Secret, Topic,
+};
 
 /// `teahouse local` sets this, and the template never does.
 pub const LOCAL_VARIABLE: &str = "TEAHOUSE_LOCAL";
@@ -69,7 +71,8 @@ impl Host {
             views: self.required("VIEWS_TABLE")?.to_owned(),
             reaction_views: self.required("REACTION_VIEWS_TABLE")?.to_owned(),
         };
-        Ok(Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), tables))
+        let clock = self.clock.clone();
+        Ok(Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), tables, move || clock.now()))
     }
 
     pub fn queue(&self, url_variable: &str) -> Result<JobQueue> {
@@ -93,8 +96,13 @@ impl Host {
     pub fn metrics(&self) -> Result<Metrics> {
         Ok(Metrics {
             sink: self.metric_sink.clone(),
+            is_detailed: self.optional("DETAILED_METRICS") == Some("true"),
             stack: self.required("STACK_NAME")?.to_owned(),
         })
+    }
+
+    pub fn topic(&self, arn_variable: &str) -> Result<Topic> {
+        Ok(Topic::new(&self.sdk, self.required(arn_variable)?))
     }
 
     pub fn bus(&self) -> Result<Bus> {

@@ -14,6 +14,7 @@ mod metrics;
 mod queue;
 mod request_rates;
 mod secret;
+mod topic;
 
 use lambda_runtime::{LambdaEvent, service_fn};
 use serde::{Serialize, de::DeserializeOwned};
@@ -31,6 +32,7 @@ pub use crate::{
     request_rates::RequestRates,
     secret::Secret,
 };
+pub use topic::Topic;
 
 /// A function that a queue or a stream triggers.
 pub trait Worker: Sized + Send + Sync + 'static {
@@ -49,6 +51,23 @@ pub async fn serve<W: Worker>() -> anyhow::Result<()> {
     let worker = &W::new(&Host::from_environment().await)?;
     let handler = service_fn(|event: LambdaEvent<W::Batch>| async move {
         Ok::<_, lambda_runtime::Error>(worker.handle(event.payload).await)
+    });
+    lambda_runtime::run(handler).await.map_err(anyhow::Error::from_boxed)
+}
+
+/// A function that a schedule invokes directly. Lambda counts its failures in `Errors`.
+pub trait Task: Sized + Send + Sync + 'static {
+    fn new(host: &Host) -> anyhow::Result<Self>;
+
+    fn run(&self) -> impl Future<Output = anyhow::Result<()>> + Send;
+}
+
+/// The `main` of a task.
+pub async fn serve_task<T: Task>() -> anyhow::Result<()> {
+    logs::init("info", std::io::stdout);
+    let task = &T::new(&Host::from_environment().await)?;
+    let handler = service_fn(|_: LambdaEvent<serde::de::IgnoredAny>| async move {
+        task.run().await.map_err(|error| lambda_runtime::Error::from(format!("{error:#}")))
     });
     lambda_runtime::run(handler).await.map_err(anyhow::Error::from_boxed)
 }

@@ -14,9 +14,17 @@ pub type MetricSink = Arc<dyn Fn(Value) + Send + Sync>;
 pub struct Metrics {
     pub(crate) sink: MetricSink,
     pub(crate) stack: String,
+    pub(crate) is_detailed: bool,
 }
 
 impl Metrics {
+    /// Reports a metric that only the dashboard uses. Each one is billed, so without it none is.
+    pub fn put_detailed(&self, name: &str, value: f64, unit: &str) {
+        if self.is_detailed {
+            self.put(name, value, unit);
+        }
+    }
+
     /// `unit` is one of CloudWatch's, such as `Seconds`.
     pub fn put(&self, name: &str, value: f64, unit: &str) {
         (self.sink)(json!({

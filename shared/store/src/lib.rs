@@ -16,12 +16,15 @@ pub mod notifications;
 pub mod operations;
 pub mod people;
 pub mod points;
-mod posts;
+pub mod posts;
 pub mod ranking;
 pub mod semantics;
 pub mod timelines;
 
+use std::sync::Arc;
+
 use aws_sdk_dynamodb::Client;
+use jiff::Timestamp;
 
 use crate::keys::Table;
 
@@ -44,15 +47,26 @@ pub enum Read {
     Eventual,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Store {
     client: Client,
     tables: TableNames,
+    /// The time at which a derived row says that it changed. It must be read after the writes that
+    /// the row vouches for, so callers cannot pass it in.
+    clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
 }
 
 impl Store {
-    pub fn new(client: Client, tables: TableNames) -> Self {
-        Self { client, tables }
+    pub fn new(
+        client: Client,
+        tables: TableNames,
+        clock: impl Fn() -> Timestamp + Send + Sync + 'static,
+    ) -> Self {
+        Self { client, tables, clock: Arc::new(clock) }
+    }
+
+    fn now(&self) -> Timestamp {
+        (self.clock)()
     }
 
     fn table_name(&self, table: Table) -> &str {

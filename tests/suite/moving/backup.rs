@@ -169,6 +169,7 @@ async fn a_later_backup_replaces_a_trial_but_never_what_people_did_here() {
 async fn a_backup_is_not_restored_in_part_or_without_an_operator() {
     let (old, new) = (Site::with_a_post().await, Site::start().await);
     let backup = old.back_up().await;
+    let untouched = new.rows().await;
     let lines = Vec::from_iter(backup.lines());
     let (last, manifest) =
         (lines.len() - 1, serde_json::from_str::<Value>(lines[lines.len() - 1]).unwrap());
@@ -184,7 +185,7 @@ async fn a_backup_is_not_restored_in_part_or_without_an_operator() {
     ] {
         assert_says(&new.restore_as(&caller, &file, &[]).await.unwrap_err(), &[cause]);
     }
-    assert_eq!(new.rows().await, []);
+    assert_eq!(new.rows().await, untouched);
 
     let id = json!({ "site": manifest["site"], "taken_at": manifest["taken_at"] });
     let row: Value = serde_json::from_str(lines[1]).unwrap();

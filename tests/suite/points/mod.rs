@@ -148,7 +148,7 @@ impl Site {
         self.stack.as_ref().unwrap().preload(seed).await.unwrap();
     }
 
-    async fn local(&self, list: &str) -> Vec<Value> {
+    pub async fn local(&self, list: &str) -> Vec<Value> {
         self.anonymous.get(&format!("/_local/{list}")).await.ok().as_array().unwrap().clone()
     }
 }

@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use super::archive;
-use crate::{support::Site, template::template};
+use crate::support::Site;
 
 const PROBE: &str = "teahouse:self-check";
 
-/// Lets the probe act, and gives the check's metric and what the urgent topic has had so far.
-async fn check_at(site: &Site, hour: &str) -> (Value, Vec<Value>) {
+/// Lets the probe act, and gives what the urgent topic has had so far.
+async fn check_at(site: &Site, hour: &str) -> Vec<Value> {
     site.set_clock(&format!("{hour}:20:00Z")).await;
     site.anonymous.post("/_local/run/self-check", json!({})).await.ok();
     site.set_clock(&format!("{hour}:26:00Z")).await;
@@ -14,12 +14,9 @@ async fn check_at(site: &Site, hour: &str) -> (Value, Vec<Value>) {
     verdict(site).await
 }
 
-async fn verdict(site: &Site) -> (Value, Vec<Value>) {
-    let metric =
-        site.anonymous.get("/_local/metrics").await.ok()["SelfCheckPassed"]["SelfCheckPassed"]
-            .clone();
+async fn verdict(site: &Site) -> Vec<Value> {
     let urgent = site.local("notices").await.into_iter().filter(|it| it["topic"] == "UrgentTopic");
-    (metric, urgent.map(|it| it["message"]["failures"][0].clone()).collect())
+    urgent.map(|it| it["message"]["failures"][0].clone()).collect()
 }
 
 #[tokio::test]
@@ -28,12 +25,12 @@ async fn the_check_fails_while_the_probes_points_are_not_settled_and_the_probe_s
     let site = Site::with(|options| options.data = Some(data.path().into())).await;
     site.user("a").get("/v1/me").await.ok();
     for hour in ["2030-06-10T13", "2030-06-10T14", "2030-06-11T01"] {
-        assert_eq!(check_at(&site, hour).await, (json!(1.0), vec![]));
+        assert!(check_at(&site, hour).await.is_empty());
     }
     let failure = json!("the probe earned 2 points on 2030-06-10, and 0 are settled");
-    assert_eq!(check_at(&site, "2030-06-11T02").await, (json!(0.0), vec![failure.clone()]));
+    assert_eq!(check_at(&site, "2030-06-11T02").await, vec![failure.clone()]);
     site.settle().await;
-    assert_eq!(check_at(&site, "2030-06-11T03").await, (json!(1.0), vec![failure]));
+    assert_eq!(check_at(&site, "2030-06-11T03").await, [failure]);
     let routine =
         site.local("notices").await.into_iter().filter(|it| it["topic"] == "RoutineTopic");
     assert_eq!(routine.filter(|it| it["message"]["kind"] == "self_check").count(), 5);
@@ -55,28 +52,12 @@ async fn the_check_fails_while_the_probes_points_are_not_settled_and_the_probe_s
 async fn the_check_fails_if_the_probes_action_is_not_counted() {
     let site = Site::start().await;
     let (stack, time) = (site.stack.as_ref().unwrap(), "2030-06-10T11:20:00Z");
-    stack.hold_queue(Some("ReadingTallyQueue"));
+    stack.hold_queue(Some("TallyQueue"));
     for body in
         [json!({ "probe_at": time }), json!({ "probed_at": time, "trace_id": "0".repeat(32) })]
     {
         assert!(site.deliver("daily-points", body).await);
     }
     let failure = json!(format!("the probe's action of {time} has not been counted"));
-    assert_eq!(verdict(&site).await, (json!(0.0), vec![failure]));
-}
-
-#[test]
-fn a_failed_or_missing_check_raises_an_urgent_alarm() {
-    let alarm = &template()["Resources"]["SelfCheckAlarm"]["Properties"];
-    let settings = [
-        "MetricName",
-        "Statistic",
-        "ComparisonOperator",
-        "Threshold",
-        "TreatMissingData",
-        "AlarmActions",
-    ];
-    let expected =
-        json!(["SelfCheckPassed", "Minimum", "LessThanThreshold", 1, "breaching", ["UrgentTopic"]]);
-    assert_eq!(json!(settings.map(|name| &alarm[name])), expected);
+    assert_eq!(verdict(&site).await, [failure]);
 }

@@ -49,7 +49,7 @@ async fn an_anonymous_hot_page() {
     for list in [TEA, "/v1/feed"] {
         site.catch_up().await;
         let refresh = site.metered(site.anonymous.get(list)).await;
-        within("anonymous hot page, read units", &refresh["read_units"], 1, 45.0);
+        within("anonymous hot page, read units", &refresh["read_units"], 1, 13.0);
 
         // The clock is put back, so that a slow machine does not age the cache.
         site.catch_up().await;
@@ -76,8 +76,8 @@ async fn a_signed_in_hot_page() {
         site.skip(SignedDuration::from_secs(5)).await;
         assert!(reader.get(TEA).await.ok()["variant"].is_string());
     };
-    within("hot page, read units", &site.metered(cold(0)).await["read_units"], 1, 65.0);
-    within("hot page, round trips", &round_trips(&site, "feed-read", cold).await, 1, 4.0);
+    within("hot page, read units", &site.metered(cold(0)).await["read_units"], 1, 16.0);
+    within("hot page, round trips", &round_trips(&site, "feed-read", cold).await, 1, 3.0);
 }
 
 #[tokio::test]

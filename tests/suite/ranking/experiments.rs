@@ -48,7 +48,8 @@ async fn readers_keep_their_variant_and_its_lists_go_at_the_end() {
     assert_eq!(variants(&site, 24).await, first);
     assert_eq!(texts(&site.anonymous.all(TEA).await), CALM);
     assert_eq!(order(&site, "/v1/feed").await, CALM);
-    assert_eq!(stored_lists(&site, 1).await, 2);
+    // Each of the two rankings is stored whole, and again as its top alone.
+    assert_eq!(stored_lists(&site, 1).await, 4);
 
     let page = operator.get(&format!("{TEA}?limit=1")).await.ok();
     assert_eq!(act(&operator, format!("{EXPERIMENTS}/1/stop")).await.ok()["status"], "ended");

@@ -18,18 +18,8 @@ async fn ranked_at(site: &Site, section: &str) -> String {
     list_of(site, section).await["ranked_at"].as_str().unwrap()[11..16].to_owned()
 }
 
-/// Holds the latest metric against the template's alarm.
-async fn alarm_fires(site: &Site) -> bool {
-    let template = crate::template::template();
-    let alarm = &template["Resources"]["HotListAlarm"]["Properties"];
-    assert_eq!(alarm["ComparisonOperator"], "GreaterThanOrEqualToThreshold");
-    let name = alarm["MetricName"].as_str().unwrap();
-    let metrics = site.anonymous.get("/_local/metrics").await.ok();
-    let Some(line) = metrics.get(name) else { return alarm["TreatMissingData"] == "breaching" };
-    let declared = &line["_aws"]["CloudWatchMetrics"][0];
-    assert_eq!(declared["Namespace"], alarm["Namespace"]);
-    assert_eq!(declared["Dimensions"], json!([[alarm["Dimensions"][0]["Name"]]]));
-    line[name].as_f64() >= alarm["Threshold"].as_f64()
+async fn is_overdue(site: &Site) -> bool {
+    site.failing_checks().await.contains("hot_lists")
 }
 
 #[tokio::test]
@@ -38,7 +28,6 @@ async fn each_section_is_ranked_at_its_own_cadence() {
     stock(&site, "busy", (0..100).map(|n| (n, 1, 0, 0))).await;
     stock(&site, "usual", [("usual", 600, 1, 0)]).await;
     stock(&site, "quiet", [("quiet", 2_000, 1, 0)]).await;
-    assert!(alarm_fires(&site).await, "the job has never run");
     for (time, expected) in [
         ("12:00", ["12:00", "12:00", "12:00"]),
         ("12:05", ["12:05", "12:00", "12:00"]),
@@ -53,7 +42,7 @@ async fn each_section_is_ranked_at_its_own_cadence() {
             assert_eq!(ranked_at(&site, section).await, expected, "{section} at {time}");
         }
         assert_eq!(ranked_at(&site, "@site").await, time);
-        assert!(!alarm_fires(&site).await, "at {time}");
+        assert!(!is_overdue(&site).await, "at {time}");
     }
 
     let fix = async |minutes: Value| {
@@ -69,7 +58,7 @@ async fn each_section_is_ranked_at_its_own_cadence() {
 }
 
 #[tokio::test]
-async fn a_section_that_fails_keeps_its_list_raises_the_alarm_and_holds_up_no_other() {
+async fn a_section_that_fails_keeps_its_list_fails_the_health_check_and_holds_up_no_other() {
     let site = two_posts(Site::start().await).await;
     let put_row = async |item: Value| {
         let request = json!({ "TableName": "ViewsTable", "Item": item });
@@ -81,18 +70,18 @@ async fn a_section_that_fails_keeps_its_list_raises_the_alarm_and_holds_up_no_ot
     stock(&site, "city", [("news", 180, 50, 0)]).await;
 
     assert_eq!(tick(&site, "12:10").await, 1);
-    assert!(!alarm_fires(&site).await);
+    assert!(!is_overdue(&site).await);
     assert_eq!(texts(&site.operator().all(TEA).await), CALM);
     assert_eq!(texts(&site.operator().all("/v1/feed").await), ["news", "liked", "argued"]);
     assert_eq!(tick(&site, "12:15").await, 2);
-    assert!(alarm_fires(&site).await);
+    assert!(is_overdue(&site).await);
     assert!(list_of(&site, "tea").await["overdue_seconds"].as_i64() >= Some(300));
 
     put_row(json!({ "pk": { "S": "post#broken" }, "sk": { "S": "x" } })).await;
     assert_eq!(act(&site.anonymous, "/_local/redrive".into()).await.ok()["dead_letters"], 0);
     assert_eq!(ranked_at(&site, "tea").await, "12:15");
     tick(&site, "12:20").await;
-    assert!(!alarm_fires(&site).await);
+    assert!(!is_overdue(&site).await);
 }
 
 #[tokio::test]

@@ -106,15 +106,12 @@ async fn a_long_thread_offers_its_hottest_and_its_newest_at_a_bounded_cost() {
     assert_eq!(leading, [named("tea 399"), named("tea 30")]);
 
     site.catch_up().await;
-    let hot =
-        site.metered(reader.get(&forum.list("sort=hot"))).await["read_units"].as_f64().unwrap();
-    site.catch_up().await;
-    // One unit for each of 16 shards, half for each of 50 older comments, and 2 for the interests.
+
     within(
         "first for_you page, read units",
         &site.metered(reader.get(&path)).await["read_units"],
         1,
-        hot + 43.0,
+        45.0,
     );
     site.catch_up().await;
     let next = format!("{path}&cursor={}", page["next_cursor"].as_str().unwrap());
@@ -122,7 +119,7 @@ async fn a_long_thread_offers_its_hottest_and_its_newest_at_a_bounded_cost() {
         "later for_you page, read units",
         &site.metered(reader.get(&next)).await["read_units"],
         1,
-        65.0,
+        45.0,
     );
 }
 
@@ -144,7 +141,7 @@ async fn the_first_page_of_an_ordinary_thread_takes_no_more_round_trips_than_hot
         "for_you page, read units",
         &forum.site.metered(reading(0)).await["read_units"],
         1,
-        65.0,
+        45.0,
     );
 }
 
@@ -162,5 +159,5 @@ async fn budgets_of_a_first_page_for_a_reader_with_a_full_history() {
     forum.site.rank().await;
     forum.site.catch_up().await;
     let meter = forum.site.metered(reader.get(&forum.list("sort=for_you"))).await;
-    within("for_you page with 20 signals, read units", &meter["read_units"], 1, 65.0);
+    within("for_you page with 20 signals, read units", &meter["read_units"], 1, 45.0);
 }

@@ -33,6 +33,11 @@ impl Reply {
         self.body
     }
 
+    #[track_caller]
+    pub fn tag(&self) -> String {
+        self.headers["etag"].to_str().unwrap().to_owned()
+    }
+
     /// Returns the problem's `detail`.
     #[track_caller]
     pub fn refused(self, status: u16, code: &str) -> String {
@@ -55,6 +60,10 @@ impl Caller {
 
     pub async fn get(&self, path: &str) -> Reply {
         Reply::to(self.request(Method::GET, path)).await
+    }
+
+    pub async fn get_unless(&self, path: &str, tag: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path).header("if-none-match", tag)).await
     }
 
     pub async fn delete(&self, path: &str) -> Reply {

@@ -13,7 +13,7 @@ use super::Caller;
 /// Noon, so that no test meets midnight by chance.
 const START: &str = "2030-06-10T12:00:00Z";
 
-pub const TALLY_QUEUES: &[&str] = &["TallyQueue", "ReactionTallyQueue", "ReadingTallyQueue"];
+pub const TALLY_QUEUES: &[&str] = &["TallyQueue", "ReactionTallyQueue"];
 
 pub struct Site {
     pub anonymous: Caller,

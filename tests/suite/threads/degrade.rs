@@ -39,7 +39,7 @@ async fn level_1_serves_hot_as_new_and_ranking_catches_up_afterwards() {
 }
 
 #[tokio::test]
-async fn level_2_serves_stale_order_and_counts_but_never_removed_text() {
+async fn level_2_serves_a_stale_order_but_never_removed_text() {
     let story = Story::start().await;
     story
         .import(
@@ -61,7 +61,7 @@ async fn level_2_serves_stale_order_and_counts_but_never_removed_text() {
         assert_eq!(texts(page["items"].as_array().unwrap()), ["liked", "changed"]);
         assert_eq!(
             (&page["items"][0]["like_count"], &page["degrade_level"]),
-            (&json!(0), &json!(2))
+            (&json!(2), &json!(2))
         );
     }
     assert_eq!(author.all(&story.list).await[0]["text"], "new");
@@ -105,7 +105,7 @@ async fn level_3_closes_every_comment_route_and_nothing_else() {
             closed += 1;
         }
     }
-    assert_eq!(closed, 14);
+    assert_eq!(closed, 17);
     site.anonymous.get(&story.list).await.refused(503, "comments_unavailable");
 
     site.add_section("tea").await;

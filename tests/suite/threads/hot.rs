@@ -1,5 +1,5 @@
 use jiff::SignedDuration;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Story, answer, likes, named, remark, with};
 use crate::support::{Site, ids};
@@ -131,8 +131,16 @@ async fn ranking_reads_only_what_has_changed_and_a_settled_thread_costs_nothing(
     assert!(whole.0 - idle.0 <= 10.0 + 0.03 * 400.0 && whole.1 <= 40.0, "{whole:?}");
     assert_eq!(tick().await, idle);
 
+    // A ranking that read the settled rows of the log again would now fail.
+    let is_logged = |(_, row): &(String, Value)| row["type"]["S"] == "engagement";
+    let log = Vec::from_iter(story.site.rows().await.into_iter().filter(is_logged));
+    assert!(!log.is_empty());
+    for (table, mut row) in log {
+        row["comments"] = json!({ "BOOL": false });
+        story.site.dynamodb("PutItem", json!({ "TableName": table, "Item": row })).await;
+    }
     story.like("a", 0).await;
     let one = tick().await;
-    assert!(one.0 + 5.0 < whole.0, "{one:?} against {whole:?}");
+    assert!(one.0 - idle.0 <= 8.0, "{one:?} against {idle:?}");
     assert_eq!(story.listed("sort=hot&limit=100").await[0], named(0));
 }

@@ -1,11 +1,14 @@
 //! Comments as a thread: order, caches, limits and what holds in a spike.
 
 mod articles;
+mod bylines;
 mod degrade;
 mod hidden;
 mod hot;
 mod limits;
 mod lists;
+mod many;
+mod polls;
 mod reads;
 mod spike;
 mod template;

@@ -5,7 +5,7 @@ use super::{Story, answer, named, remark};
 use crate::support::{Reply, Site, ids, texts};
 
 #[tokio::test]
-async fn an_anonymous_page_can_be_cached_and_revalidated_and_a_signed_in_one_cannot() {
+async fn an_anonymous_page_can_be_cached_and_revalidated_and_a_signed_in_one_is_private() {
     let story = Story::start().await;
     story.import([remark("first", 5)]).await;
     let get = |tags: String| {
@@ -35,23 +35,23 @@ async fn an_anonymous_page_can_be_cached_and_revalidated_and_a_signed_in_one_can
         for path in [&story.list, &absent, "/v1/timeline"] {
             let answer = caller.get(path).await;
             assert_eq!(answer.headers["cache-control"], "private, no-store", "{path}");
-            assert!(!answer.headers.contains_key("etag"));
         }
     }
 }
 
 #[tokio::test]
-async fn a_malformed_id_costs_no_read_and_an_absent_one_a_single_one_once() {
+async fn a_malformed_id_costs_no_read_and_an_absent_one_is_looked_for_once() {
     let story = Story::start().await;
     let (post, comment) = (format!("p_{}", "0".repeat(24)), named("absent"));
     let reader = &story.site.anonymous;
-    for (path, id) in [
-        ("/v1/posts/{}/comments?sort=hot", &post),
-        ("/v1/posts/{}/thread", &post),
-        ("/v1/posts/{}/circles", &post),
-        ("/v1/comments/{}", &comment),
-        ("/v1/comments/{}/context", &comment),
-        ("/v1/comments/{}/replies", &comment),
+    // A list reads the site's state and settings beside its post, which saves a round trip.
+    for (path, id, units) in [
+        ("/v1/posts/{}/comments?sort=hot", &post, 3.5),
+        ("/v1/posts/{}/thread", &post, 3.5),
+        ("/v1/posts/{}/circles", &post, 3.5),
+        ("/v1/comments/{}", &comment, 1.5),
+        ("/v1/comments/{}/context", &comment, 1.5),
+        ("/v1/comments/{}/replies", &comment, 2.5),
     ] {
         story.site.catch_up().await;
         let now = story.site.now().await.to_string();
@@ -63,7 +63,7 @@ async fn a_malformed_id_costs_no_read_and_an_absent_one_a_single_one_once() {
         };
         assert_eq!(cost("nonsense").await, 0.0, "{path}");
         // This also reads the degrade level, as any request does once in three seconds.
-        assert_eq!(cost(id).await, 1.5, "{path}");
+        assert_eq!(cost(id).await, units, "{path}");
         assert_eq!(cost(id).await, 0.0, "{path}");
     }
 }
@@ -125,7 +125,7 @@ async fn a_busy_thread_is_shared_by_signed_in_readers_but_their_own_part_is_not(
         );
     }
     let least = costs.iter().copied().fold(f64::MAX, f64::min);
-    assert!(costs[1] > 40.0 && least < 12.0, "{costs:?}");
+    assert!(least <= costs[1] / 2.0, "{costs:?}");
 
     reader.put("/v1/mutes/by%2019").await.ok();
     let own = reader.comment(&story.post, None, "mine").await;

@@ -28,9 +28,8 @@ impl Story {
     async fn queries_for_a_page(&self) -> f64 {
         self.site.catch_up().await;
         let page = self.site.metered(self.site.anonymous.get(&self.list)).await;
-        // Besides the level, the allowed hosts, the post and its author, and the comments, their
-        // counts and their authors.
-        page["dynamodb_calls"].as_f64().unwrap() - 7.0
+        // Besides the level, the allowed hosts, the site's state, the post, and the list's state.
+        page["dynamodb_calls"].as_f64().unwrap() - 5.0
     }
 }
 
@@ -53,14 +52,34 @@ async fn budgets_of_a_rush_in_a_circle_and_of_its_pages() {
     reader.put("/v1/mutes/someone").await.ok();
     site.catch_up().await;
     let refresh = site.metered(site.anonymous.get(&story.list)).await;
-    within("anonymous comment page, read units", &refresh["read_units"], 1, 45.0);
+    within("anonymous comment page, read units", &refresh["read_units"], 1, 17.0);
     site.set_clock("2030-06-10T13:00:00Z").await;
     site.anonymous.get(&story.list).await.ok();
     site.set_clock("2030-06-10T13:00:00Z").await;
     assert_eq!(site.metered(site.anonymous.get(&story.list)).await["dynamodb_calls"], 0);
     site.catch_up().await;
     let signed_in = site.metered(reader.get(&story.list)).await;
-    within("signed-in comment page, read units", &signed_in["read_units"], 1, 65.0);
+    within("signed-in comment page, read units", &signed_in["read_units"], 1, 20.0);
+}
+
+#[tokio::test]
+async fn budgets_of_the_pages_of_an_ordinary_thread() {
+    let story = Story::start().await;
+    story.import((0..60).map(|n| remark(n, 90 - n)).chain((0..30).flat_map(|n| likes(n, 2)))).await;
+    story.site.rank().await;
+    let (site, member) = (&story.site, story.site.user("fan0"));
+    member.put("/v1/mutes/someone").await.ok();
+    for (sort, extra) in [("new", 0.0), ("old", 0.0), ("hot", 12.0)] {
+        for (reader, budget) in [(&member, 8.0), (&site.anonymous, 5.0)] {
+            site.catch_up().await;
+            let page = async {
+                let page = reader.get(&format!("{}?sort={sort}", story.list)).await.ok();
+                assert_eq!(page["items"].as_array().unwrap().len(), 20);
+            };
+            let units = &site.metered(page).await["read_units"];
+            within(&format!("`{sort}` page, read units"), units, 1, budget + extra);
+        }
+    }
 }
 
 #[tokio::test]
@@ -75,7 +94,7 @@ async fn budgets_of_a_signed_in_page_in_round_trips() {
             users[n].get(&format!("{}?sort={sort}", story.list)).await.ok();
         };
         let trips = round_trips(&story.site, "comment-read", reading).await;
-        within("signed-in comment page, round trips", &trips, 1, 4.0);
+        within("signed-in comment page, round trips", &trips, 1, 3.0);
     }
 }
 
@@ -100,7 +119,7 @@ async fn only_a_large_list_in_a_rush_is_spread_and_it_stays_exact_under_faults()
     story.site.drain().await;
     let (mut replies, meter) = story.busy(15, json!({ "text": "t", "parent_id": parent })).await;
     assert!(
-        meter["write_units_by_kind"]["ReactionViewsTable/List replies"].as_f64() >= Some(150.0)
+        meter["write_units_by_kind"]["ReactionViewsTable/Cards replies"].as_f64() >= Some(150.0)
     );
     assert!(meter["hottest_key_write_units"].as_f64() < Some(100.0), "{meter}");
 
@@ -165,14 +184,11 @@ async fn a_backlog_of_comments_holds_up_no_post_and_shows_in_the_metrics() {
     site.drain().await;
     site.skip(jiff::SignedDuration::from_mins(4)).await;
     site.rank().await;
-    site.anonymous.post("/_local/run/screen", json!({})).await.ok();
     let metric = async |name: &str| {
         site.anonymous.get("/_local/metrics").await.ok()[name][name].as_f64().unwrap()
     };
-    assert_eq!((metric("CommentAccepted").await, metric("ReviewBacklog").await), (1.0, 1.0));
-    assert!(
-        metric("CommentVisibleAfter").await >= 600.0 && metric("HotCommentsLag").await >= 240.0
-    );
+    assert_eq!(metric("CommentAccepted").await, 1.0);
+    assert!(metric("CommentVisibleAfter").await >= 600.0);
     for hit in [0.0, 1.0] {
         site.set_clock("2030-06-10T13:00:00Z").await;
         site.anonymous.get(&story.list).await.ok();

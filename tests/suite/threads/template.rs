@@ -26,6 +26,10 @@ fn what_costs_extra_is_made_only_when_asked_for() {
 
     assert!(!template_with(&[("Alarms", "false")]).to_string().contains("CloudWatch::Alarm"));
 
+    let detailed = |it: &Value| {
+        it["Globals"]["Function"]["Environment"]["Variables"]["DETAILED_METRICS"].clone()
+    };
+    assert_eq!([&plain, &full].map(detailed), ["false", "true"]);
     let dashboard = full["Resources"]["CommentsDashboard"]["Properties"]["DashboardBody"].as_str();
     let dashboard = serde_json::from_str::<Value>(dashboard.unwrap()).unwrap().to_string();
     for metric in [
@@ -35,8 +39,7 @@ fn what_costs_extra_is_made_only_when_asked_for() {
         "HotCommentsLag",
         "ReviewBacklog",
     ] {
-        let watched = format!("\"MetricName\":\"{metric}\"");
-        assert!(dashboard.contains(metric) && plain.to_string().contains(&watched), "{metric}");
+        assert!(dashboard.contains(metric), "{metric}");
     }
 }
 

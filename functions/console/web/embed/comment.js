@@ -47,7 +47,6 @@ function guarded({ t }, error, work) {
 function commentItem(context, comment) {
   const { call, t } = context;
   const { id } = comment;
-  context.shown.add(id);
   const mayHaveReplies = comment.reply_count > 0 || comment.status === "deleted";
   const replies = commentList(
     context,
@@ -57,18 +56,28 @@ function commentItem(context, comment) {
   );
   const article = h("article");
   const item = h("li", {}, article, replies.view);
-  /** @param {Comment} current */
-  const show = (current) =>
+  let current = comment;
+  /** @param {Comment} changed */
+  const show = (changed) => {
+    current = changed;
     fill(article, content(context, current), current.status === "published" && actions(context, current, replies.add));
+  };
   show(comment);
+  context.shown.set(id, {
+    isReadable: () => current.html !== null && current.status !== "pending",
+    markRemoved() {
+      // It keeps its height, so that what is being read below it stays where it is.
+      article.style.minHeight = `${article.getBoundingClientRect().height}px`;
+      show({ ...current, status: "deleted", html: null });
+    },
+  });
   (async () => {
-    let current = comment;
     for (let delay = 400; current.status === "pending"; delay = Math.min(delay * 1.5, LONGEST_POLL_MS)) {
       await sleep(delay);
       if (!item.isConnected) return;
-      current = await call("GET /v1/comments/{id}", { id }).catch(() => current);
-      if (current.status !== "pending") show(current);
-      if (current.status === "published") item.dispatchEvent(new Event("published", { bubbles: true }));
+      const stored = await call("GET /v1/comments/{id}", { id }).catch(() => current);
+      if (stored.status !== "pending") show(stored);
+      if (stored.status === "published") item.dispatchEvent(new Event("published", { bubbles: true }));
     }
   })();
   return item;

@@ -5,6 +5,7 @@ import { fill, h, translator } from "../shared/dom.js";
 import { commentList } from "./comment.js";
 import { composer } from "./composer.js";
 import { styles } from "./styles.js";
+import { updates } from "./updates.js";
 
 /** @typedef {ReturnType<Comments["context"]>} Context */
 
@@ -61,11 +62,12 @@ export class Comments extends HTMLElement {
       locale: translator(language)("en", "zh-Hans"),
       drafts: this.drafts,
       circle: this.#circle,
+      sort: this.getAttribute("sort") ?? "hot",
       isSignedIn,
       isLocked: false,
       postId: this.getAttribute("post-id") ?? "",
       /** Comments on show, so that one's own does not come again in a later page. */
-      shown: /** @type {Set<string>} */ (new Set()),
+      shown: /** @type {Map<string, { isReadable(): boolean, markRemoved(): void }>} */ (new Map()),
       askToSignIn: () => this.dispatchEvent(new Event("teahouse-sign-in", { bubbles: true, composed: true })),
     };
   }
@@ -91,14 +93,18 @@ export class Comments extends HTMLElement {
 
   async #thread() {
     const context = this.context(Boolean(await this.getToken()));
-    const { call, t } = context;
-    const sort = this.getAttribute("sort") ?? "hot";
+    const { call, t, sort, postId } = context;
     const query = { sort, circle: context.circle, replies: 2 };
     const external_id = this.getAttribute("external-id");
     const article = external_id ? { external_id } : { url: this.getAttribute("url") ?? location.href };
-    const { post, comments } = await (context.postId
-      ? call("GET /v1/posts/{id}/thread", { id: context.postId, ...query })
-      : call("GET /v1/threads", { ...article, ...query }));
+    /** @param {string} [tag] */
+    const read = (tag) =>
+      postId
+        ? call.ifChanged("GET /v1/posts/{id}/thread", { id: postId, ...query }, tag)
+        : call.ifChanged("GET /v1/threads", { ...article, ...query }, tag);
+    const first = await read();
+    if (!first.answer) throw new Problem(0, {});
+    const { post, comments } = first.answer;
     const id = post?.id ?? comments.items[0]?.post_id ?? context.postId;
     context.postId = id;
     context.isLocked = comments.thread.locked || !post;
@@ -110,6 +116,15 @@ export class Comments extends HTMLElement {
     let count = post?.comment_count ?? comments.items.length;
     const label = () => t(count === 1 ? "1 comment" : `${count} comments`, `${count} 条评论`);
     const heading = h("h2", {}, label());
+    const live = updates(context, first, {
+      read,
+      knownCount: () => count,
+      showNewest: () => {
+        this.setAttribute("sort", "new");
+        this.scrollIntoView();
+      },
+      reload: () => this.refresh(),
+    });
     const circles = h("span");
     // A thread is of use without its circles, so it neither waits for them nor fails with them.
     call("GET /v1/posts/{id}/circles", { id, limit: 100 }).then(
@@ -133,11 +148,13 @@ export class Comments extends HTMLElement {
       h("header", {}, heading, circles, h("div", { role: "group", ariaLabel: t("Order", "排序") }, sorts)),
       notices.map((notice) => notice && h("p", { className: "notice", role: "status" }, notice)),
       !context.isLocked && composer(context, null, (comment) => list.add(comment, "prepend")),
+      live.view,
       list.view,
     );
     section.addEventListener("published", () => {
       count += 1;
       fill(heading, label());
+      live.offer();
     });
     return section;
   }

@@ -29,11 +29,9 @@ const RETRY_DELAYS = [400, 1500];
 export function client(origin, getToken) {
   /**
    * `values` fill the route's path, and the rest go in its query. Only what is safe to repeat is retried.
-   * @template {Route} R
-   * @param {R} route @param {Values} [values] @param {Sent<R>} [body] @param {string} [key] An idempotency key.
-   * @returns {Promise<Answer<R>>}
+   * @param {Route} route @param {Values} values @param {unknown} body @param {Record<string, string>} extraHeaders
    */
-  return async function call(route, values = {}, body, key) {
+  async function send(route, values, body, extraHeaders) {
     const [method = "", template = ""] = route.split(" ");
     const path = template.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(values[name] ?? ""));
     const url = new URL(origin.replace(/\/$/, "") + path);
@@ -42,21 +40,39 @@ export function client(origin, getToken) {
     }
     const token = await getToken();
     const headers = {
+      ...extraHeaders,
       ...(token && { authorization: `Bearer ${token}` }),
-      ...(key && { "idempotency-key": key }),
       ...(body !== undefined && { "content-type": "application/json" }),
     };
-    const delays = method !== "POST" || key ? [...RETRY_DELAYS] : [];
+    const delays = method !== "POST" || "idempotency-key" in headers ? [...RETRY_DELAYS] : [];
     for (;;) {
       const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => undefined);
       const answer = await response?.json().catch(() => undefined);
-      if (response?.ok) return answer;
+      if (response?.ok || response?.status === 304) return { answer, tag: response.headers.get("etag") ?? "" };
       const problem = new Problem(response?.status ?? 0, answer ?? {}, Number(response?.headers.get("retry-after")));
       const delay = delays.shift();
       if (!problem.isPassing || !delay) throw problem;
       await sleep(delay * (0.5 + Math.random()));
     }
-  };
+  }
+
+  /**
+   * @template {Route} R
+   * @param {R} route @param {Values} [values] @param {Sent<R>} [body] @param {string} [key] An idempotency key.
+   * @returns {Promise<Answer<R>>}
+   */
+  const call = async (route, values = {}, body, key) =>
+    (await send(route, values, body, key ? { "idempotency-key": key } : {})).answer;
+
+  /**
+   * Reads a page with its entity tag. There is no answer if the page is as it was at `tag`.
+   * @template {Route} R
+   * @param {R} route @param {Values} values @param {string} [tag]
+   * @returns {Promise<{ answer: Answer<R> | undefined, tag: string }>}
+   */
+  const ifChanged = (route, values, tag) => send(route, values, undefined, tag ? { "if-none-match": tag } : {});
+
+  return Object.assign(call, { ifChanged });
 }
 
 /** The API names a cause in English, so the common ones are put into words here. @param {unknown} error @param {Translate} t */

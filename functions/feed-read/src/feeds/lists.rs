@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use teahouse_api::{
     Result,
-    views::{PostCache, SectionView, existing_section},
+    views::{SectionView, existing_section},
 };
 use teahouse_domain::{
     PostId,
@@ -23,7 +23,6 @@ const CACHED_LISTS: usize = 100;
 const SUGGESTIONS: usize = 3;
 
 pub struct FeedCache {
-    pub(super) posts: PostCache,
     list_starts: ShortCache<Scope, ListStart>,
     snapshots: ShortCache<SnapshotId, Option<Arc<Snapshot>>>,
     liveliest: ShortCache<(), Vec<Section>>,
@@ -32,7 +31,6 @@ pub struct FeedCache {
 impl Default for FeedCache {
     fn default() -> Self {
         Self {
-            posts: PostCache::default(),
             list_starts: ShortCache::new(CACHED_LISTS),
             snapshots: ShortCache::new(CACHED_LISTS),
             liveliest: ShortCache::new(1),

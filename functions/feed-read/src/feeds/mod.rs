@@ -9,12 +9,14 @@ use axum::{Extension, Json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
-    Api, Result, Viewer,
+    Result,
     extract::{Id, Query},
     paging::{Page, PageQuery, Pager},
-    views::{PostCache, PostView, SectionView, existing_section},
+    views::{Extent, Lists, PostEntry, PostView, SectionView, existing_section, post_entries},
 };
-use teahouse_domain::{PostId, SectionId, VariantName, ranking::Scope};
+use teahouse_domain::{
+    PostId, SectionId, VariantName, people::ListKind, posts::Post, ranking::Scope,
+};
 use teahouse_store::Listing;
 use utoipa::{IntoParams, ToSchema};
 
@@ -58,42 +60,47 @@ pub struct Feed {
     params(("id" = String, Path), SortQuery, PageQuery),
     responses((status = 200, description = "A page of posts", body = Feed)))]
 pub async fn list_section_posts(
-    api: Api,
+    lists: Lists,
     Extension(cache): Extension<Arc<FeedCache>>,
-    viewer: Viewer,
     Id(id): Id<SectionId>,
     Query(SortQuery { sort }): Query<SortQuery>,
     query: PageQuery,
 ) -> Result<Json<Feed>> {
-    Request::new(api, cache, viewer, Scope::Section(id)).page(sort, &query).await.map(Json)
+    page(lists, cache, Scope::Section(id), sort, &query).await.map(Json)
 }
 
 /// List the posts of all sections.
 #[utoipa::path(get, path = "/v1/feed", tag = "sections", params(SortQuery, PageQuery),
     responses((status = 200, description = "A page of posts", body = Feed)))]
 pub async fn get_feed(
-    api: Api,
+    lists: Lists,
     Extension(cache): Extension<Arc<FeedCache>>,
-    viewer: Viewer,
     Query(SortQuery { sort }): Query<SortQuery>,
     query: PageQuery,
 ) -> Result<Json<Feed>> {
-    Request::new(api, cache, viewer, Scope::Site).page(sort, &query).await.map(Json)
+    page(lists, cache, Scope::Site, sort, &query).await.map(Json)
 }
 
-struct Request {
-    api: Api,
+async fn page(
+    lists: Lists,
     cache: Arc<FeedCache>,
-    viewer: Viewer,
     scope: Scope,
-    now: Timestamp,
+    sort: Sort,
+    query: &PageQuery,
+) -> Result<Feed> {
+    let request = Request { lists: lists.shared(matches!(sort, Sort::Hot)), cache, scope };
+    Ok(tokio::try_join!(request.page(sort, query), request.prepare())?.0)
+}
+
+#[derive(derive_more::Deref)]
+struct Request {
+    #[deref]
+    lists: Lists,
+    cache: Arc<FeedCache>,
+    scope: Scope,
 }
 
 impl Request {
-    fn new(api: Api, cache: Arc<FeedCache>, viewer: Viewer, scope: Scope) -> Self {
-        Self { now: api.clock.now(), api, cache, viewer, scope }
-    }
-
     async fn page(&self, sort: Sort, query: &PageQuery) -> Result<Feed> {
         match (sort, &self.scope) {
             (Sort::Hot, _) => self.hot(query).await,
@@ -112,7 +119,7 @@ impl Request {
             let slice = self.api.store.list(&listing, pager.after(), wanted).await?;
             let mut posts;
             (posts, suggested) =
-                self.load(&slice.values(), slice.resume_after.is_none(), None).await?;
+                self.load(&post_entries(&slice), slice.resume_after.is_none()).await?;
             pager.take(slice, |id| posts.remove(&id))?;
         }
         Ok(Feed::new(pager.finish()?, suggested))
@@ -121,12 +128,16 @@ impl Request {
     /// Loads the posts and, if they end the list, the sections to suggest.
     async fn load(
         &self,
-        ids: &[PostId],
+        entries: &[PostEntry],
         are_last: bool,
-        cache: Option<&PostCache>,
     ) -> Result<(HashMap<PostId, PostView>, Vec<SectionView>)> {
-        let cache = cache.map(|it| (it, self.now));
-        let posts = self.api.views(&self.viewer).feed_posts(ids, self.scope.section(), cache);
+        // A hot list or a pin can name an article that has since moved to another section.
+        let section = self.scope.section();
+        let fits = |post: &Post| {
+            post.head.section.is_some()
+                && section.is_none_or(|it| post.head.section.as_ref() == Some(it))
+        };
+        let posts = self.posts(entries, ListKind::Mixed, Extent::Excerpt, fits);
         tokio::try_join!(posts, async {
             if are_last { self.suggestions().await } else { Ok(vec![]) }
         })

@@ -1,23 +1,26 @@
 //! The follow timeline.
 
+mod newest;
 mod outboxes;
 mod poll;
 mod sources;
 
-use axum::{Extension, Json};
+use axum::{Extension, Json, response::Response};
+use futures::TryFutureExt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_api::{
-    Api, Caller, OwnAccount, Result,
+    Caller, OwnAccount, Result,
+    etag::KnownTags,
     extract::Query,
     paging::{Page, PageQuery, Pager},
-    views::PostView,
+    views::{Extent, Lists, PostView},
 };
-use teahouse_domain::people::ListKind;
-use teahouse_store::Position;
+use teahouse_domain::{people::ListKind, posts::Post};
+use teahouse_store::{Entry, Position, timelines::TimelineEntry};
 use utoipa::{IntoParams, ToSchema};
 
-use self::{poll::Poll, sources::Sources};
+use self::{newest::NewestEntries, poll::Poll, sources::Sources};
 
 pub use self::outboxes::RecentPosts;
 
@@ -49,17 +52,20 @@ pub struct SinceQuery {
 
 /// Your own and followed accounts' posts, newest first.
 #[utoipa::path(get, path = "/v1/timeline", tag = "timeline", security(("token" = [])), params(SinceQuery, PageQuery),
-    responses((status = 200, description = "A page of the timeline", body = Timeline)))]
+    responses((status = 200, description = "A page of the timeline", body = Timeline),
+        (status = 304, description = "The first page has not changed since the tag in `If-None-Match`")))]
 pub async fn get_timeline(
-    api: Api,
+    lists: Lists,
+    known: KnownTags,
     Extension(recent): Extension<RecentPosts>,
     caller: Caller,
     Extension(account): Extension<OwnAccount>,
     Query(SinceQuery { since }): Query<SinceQuery>,
     query: PageQuery,
-) -> Result<Json<Timeline>> {
+) -> Result<Response> {
     let reader = &caller.user;
-    let viewer = caller.as_viewer();
+    let lists = lists.of_timeline();
+    let api = lists.api.clone();
     let now = caller.stamp.changed_at;
     let since = since.filter(|since| !since.is_empty());
     let poll = since.as_deref().map(|since| Poll::open(&api, reader, since)).transpose()?;
@@ -67,14 +73,28 @@ pub async fn get_timeline(
     let mut pager = Pager::new(&api, list, &query)?;
     let is_first_page = pager.after().is_none();
 
+    if is_first_page && known.versions().next().is_some() {
+        let (newest, _) = tokio::try_join!(NewestEntries::read(&api.store, reader), lists.site())?;
+        if let Some(answer) = known.unchanged(newest.version(&known, &lists).await?.as_deref())? {
+            return Ok(answer);
+        }
+    }
     let mut sources = Sources::new(&api, &recent, &account, poll.as_ref(), now);
     while let Some(wanted) = pager.wanted() {
-        let slice = sources.next(pager.after(), wanted).await?;
-        let ids: Vec<_> = slice.entries.iter().map(|entry| entry.value.post).collect();
-        let (posts, context) = api.views(&viewer).posts_in_context(&ids).await?;
-        let authors = posts.iter().map(|post| &post.head.author);
-        sources.skip(authors.filter(|author| !context.ties.show(author, ListKind::Timeline)));
-        let mut views = context.list(&posts, ListKind::Timeline);
+        let next = sources.next(pager.after(), wanted).err_into();
+        let ((), slice) = tokio::try_join!(lists.prepare(), next)?;
+        // An echo's position is the time of its arrival.
+        let written_at =
+            |it: &Entry<TimelineEntry>| it.position.time().filter(|_| !it.value.is_echo);
+        let entries =
+            Vec::from_iter(slice.entries.iter().map(|it| (it.value.post, written_at(it))));
+        let authors = Vec::from_iter(slice.entries.iter().map(|it| it.value.author.clone()));
+        // An article leaves timelines when it loses its author.
+        let fits = |post: &Post| !post.head.author.is_nobody();
+        let mut views = lists.posts(&entries, ListKind::Timeline, Extent::Whole, fits).await?;
+        if views.len() < entries.len() {
+            sources.skip(lists.excluded(authors, ListKind::Timeline).await?.iter());
+        }
         pager.take(slice, |posting| views.remove(&posting.post))?;
     }
 
@@ -88,11 +108,19 @@ pub async fn get_timeline(
         ),
     };
     let truncated_at = sources.truncated_at.as_ref().filter(|_| pager.after().is_none());
-    Ok(Json(Timeline {
+    let timeline = Timeline {
         rebuilding: sources.is_rebuilding(),
         truncated: truncated_at.is_some(),
         complete_since: truncated_at.and_then(Position::time),
         next_since,
         page: pager.finish()?,
-    }))
+    };
+    let version = match sources.newest.as_ref().filter(|_| is_first_page && !timeline.rebuilding) {
+        Some(newest) => newest.version(&known, &lists).await?,
+        None => None,
+    };
+    let flags =
+        format!("{} {} {}", timeline.rebuilding, timeline.truncated, timeline.page.is_last());
+    let content = Vec::from_iter(timeline.page.items().chain([flags.as_str()]));
+    known.answer(Json(&timeline), &content, version.as_deref())
 }

@@ -17,6 +17,7 @@ use tokio::sync::OnceCell;
 
 use super::{
     RecentPosts,
+    newest::NewestEntries,
     poll::{Poll, is_fresh},
 };
 
@@ -44,6 +45,8 @@ pub struct Sources<'a> {
     skipped: HashSet<UserId>,
     /// Entries that have been merged but not yet returned.
     ahead: Option<Slice<TimelineEntry>>,
+    /// The start of the inbox and the outbox, if this is a first page.
+    pub newest: Option<NewestEntries>,
     /// Entries that arrived just now.
     pub fresh: BTreeMap<Position, TimelineEntry>,
     /// Where the list was cut short, if the page got that far.
@@ -71,6 +74,7 @@ impl<'a> Sources<'a> {
             followed: OnceCell::new(),
             skipped: HashSet::new(),
             ahead: None,
+            newest: None,
             fresh: BTreeMap::new(),
             truncated_at: None,
             has_gaps: false,
@@ -123,6 +127,9 @@ impl<'a> Sources<'a> {
             store.list(&pushed, after, depth),
             store.list(&own, after, depth),
         )?;
+        if after.is_none() {
+            self.newest = Some(NewestEntries::of([&pushed, &own]));
+        }
         let floor = inbox.floor.clone();
         let pulled = inbox.pulled.clone();
         let mut merge = Merge::new(READ_AHEAD);

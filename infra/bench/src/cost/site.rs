@@ -103,9 +103,13 @@ impl Site {
         let hour = async || {
             self.stack.run_schedule("self-check").await?;
             self.stack.run_schedule("daily-points").await?;
-            for _ in 0..TICKS_PER_HOUR {
+            self.stack.run_schedule("screen").await?;
+            for nth in 0..TICKS_PER_HOUR {
                 self.tick().await?;
-                self.stack.run_schedule("screen").await?;
+                self.stack.run_schedule("health").await?;
+                if nth % 2 == 0 {
+                    self.stack.run_schedule("jobs").await?;
+                }
             }
             Ok(())
         };

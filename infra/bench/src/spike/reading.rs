@@ -64,7 +64,7 @@ impl Story {
         samples: usize,
         figures: &mut Figures,
     ) -> Result<PageTimes> {
-        let mut kinds = [("signed in", 65.0), ("refreshed", 45.0), ("cached", 0.0)]
+        let mut kinds = [("signed in", 20.0), ("refreshed", 17.0), ("cached", 0.0)]
             .map(|(name, budget)| (name, budget, 0.0_f64, Stopwatch::default()));
         for nth in 0..samples {
             for (name, _, most, stopwatch) in &mut kinds {

@@ -39,7 +39,9 @@ fn clients_of(function: &str) -> &'static [&'static str] {
         "event-relay" => &["dynamodb", "eventbridge"],
         "moderate" => &["dynamodb", "s3", "secretsmanager"],
         "screen" => &["dynamodb", "s3"],
-        "erase" | "fan-out" | "score-aggregate" | "tally" | "webhook" => &["dynamodb", "sqs"],
+        "fan-out" | "health" | "jobs" | "score-aggregate" | "tally" | "webhook" => {
+            &["dynamodb", "sqs"]
+        }
         _ => &["dynamodb", "secretsmanager"],
     }
 }

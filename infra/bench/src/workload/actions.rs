@@ -32,7 +32,7 @@ fn switch(is_on: bool) -> Method {
     if is_on { Method::PUT } else { Method::DELETE }
 }
 
-fn set<T: Ord>(members: &mut BTreeSet<T>, member: T, is_in: bool) {
+pub(super) fn set<T: Ord>(members: &mut BTreeSet<T>, member: T, is_in: bool) {
     if is_in {
         members.insert(member);
     } else {
@@ -75,6 +75,10 @@ impl Client<'_> {
                 "Read a thread",
                 self.read(user, &format!("{}/comments", post.path()), Some(place)).await,
             ),
+            (92, ..) => ("Rename", self.rename(user).await),
+            (93..96, .., Some(post)) => {
+                ("Join, ban or erase", self.change_newcomer(user, post).await)
+            }
             _ => ("Post", self.post(user).await),
         };
         outcome.map(|()| kind).with_context(|| format!("{kind}, as {}", name(user)))
@@ -83,12 +87,13 @@ impl Client<'_> {
     fn pick(&mut self, fits: impl Fn(&Item) -> bool) -> Option<(ItemIndex, Item)> {
         let model = self.workload.model.lock();
         let recent = model.items.iter().enumerate().rev().take(RECENT);
-        let fitting: Vec<_> = recent.filter(|(_, item)| fits(item)).collect();
+        let of_members = recent.filter(|(_, item)| item.author < self.workload.users());
+        let fitting: Vec<_> = of_members.filter(|(_, item)| fits(item)).collect();
         self.dice.choice(fitting).map(|(place, item)| (place, item.clone()))
     }
 
     /// Returns `None` for a refusal, which is allowed only `about` something pending or deleted.
-    async fn send(
+    pub(super) async fn send(
         &self,
         user: User,
         method: Method,
@@ -127,13 +132,14 @@ impl Client<'_> {
         let Some(answer) = answer else { return Ok(()) };
         let id = text_at(&answer, "/id")?;
         let (post, target) = under.unzip();
-        let item =
-            Item { id, author, text, post, target, is_deleted: false, likers: BTreeSet::new() };
+        let is_in_feed = answer.get("section").is_some_and(Value::is_string);
+        let likers = BTreeSet::new();
+        let item = Item { id, author, text, is_in_feed, post, target, is_deleted: false, likers };
         self.workload.model.lock().items.push(item);
         Ok(())
     }
 
-    async fn post(&mut self, user: User) -> Result<()> {
+    pub(super) async fn post(&mut self, user: User) -> Result<()> {
         let text = self.text();
         let body = json!({ "text": text, "section": self.dice.bool().then_some(SECTION) });
         self.created(
@@ -144,7 +150,11 @@ impl Client<'_> {
         )
     }
 
-    async fn comment(&mut self, user: User, (place, target): (ItemIndex, Item)) -> Result<()> {
+    pub(super) async fn comment(
+        &mut self,
+        user: User,
+        (place, target): (ItemIndex, Item),
+    ) -> Result<()> {
         let text = self.text();
         let post = target.post.unwrap_or(place);
         let path =

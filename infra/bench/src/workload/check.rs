@@ -5,7 +5,7 @@ use std::{
     fmt::Debug,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::{Method, StatusCode};
 use serde::{Deserialize, de::IgnoredAny};
@@ -22,6 +22,7 @@ use crate::process::Request;
 #[derive(Deserialize)]
 pub struct Named {
     pub id: String,
+    name: Option<String>,
 }
 
 /// A post or a comment.
@@ -74,8 +75,8 @@ struct Comparison<'a> {
 }
 
 impl Workload {
-    /// Fails at the first difference. Returns how many posts and comments were written.
-    pub async fn check(&self) -> Result<usize> {
+    /// Fails at the first difference. Returns what it has compared, in words.
+    pub async fn check(&self) -> Result<String> {
         let model = &std::mem::take(&mut *self.model.lock());
         let mut comparison = Comparison {
             workload: self,
@@ -94,16 +95,59 @@ impl Workload {
         stream::iter(items).buffer_unordered(CLIENTS).try_collect::<()>().await?;
         let users = (0..self.users()).map(|user| comparison.user(user));
         stream::iter(users).buffer_unordered(CLIENTS).try_collect::<()>().await?;
+        let in_feed = model.live().map(|(_, it)| it).filter(|it| it.is_in_feed);
+        comparison.list("/v1/feed?sort=new", None, in_feed).await?;
+        let comments =
+            model.live().filter(|(place, it)| it.post.is_some() && model.is_open(*place));
+        comparison.list("/v1/comments", None, comments.map(|(_, it)| it)).await?;
         // The verifier's first request would be a visit, which would still be in flight during its
         // scan.
         self.stack.get::<IgnoredAny>("/v1/me", Some(&self.host)).await?;
         self.stack.control("drain").await?;
         verify::check(Client::new(&self.stack.url().await, &self.host)?).await?;
-        Ok(model.items.len())
+        let by_newcomers = model.items.iter().filter(|it| it.author >= self.users());
+        let erased =
+            BTreeSet::from_iter(by_newcomers.filter(|it| it.is_deleted).map(|it| it.author));
+        Ok(format!(
+            "{} posts and comments and {} users ({} renamed, {} banned, {} erased)",
+            model.items.len(),
+            self.users() + model.newcomers.len(),
+            model.names.len(),
+            model.banned.len(),
+            erased.len()
+        ))
     }
 }
 
 impl Comparison<'_> {
+    /// Checks a list's members, tombstones aside, and what its cards copy: text, likes and name.
+    async fn list(
+        &self,
+        path: &str,
+        token: Option<&str>,
+        wanted: impl Iterator<Item = &Item>,
+    ) -> Result<()> {
+        let wanted = wanted.filter(|item| !self.model.is_hidden(item));
+        let wanted = BTreeMap::from_iter(wanted.map(|item| (item.id.clone(), item)));
+        let mut found = Vec::new();
+        for Shown { id, author, text, like_count, .. } in
+            self.workload.stack.list(path, token).await?
+        {
+            let Some(author) = author else { continue };
+            if let Some(item) = wanted.get(&id) {
+                let name = self.model.names.get(&item.author);
+                let shown = (text.as_ref(), like_count, author.name.as_ref());
+                same(
+                    &format!("{id} in {path}"),
+                    shown,
+                    (Some(&item.text), item.likers.len(), name),
+                )?;
+            }
+            found.push(id);
+        }
+        same_members(path, found, wanted.into_keys())
+    }
+
     async fn item(&self, place: ItemIndex, item: &Item) -> Result<()> {
         let stack = &self.workload.stack;
         let path = &item.path();
@@ -112,13 +156,11 @@ impl Comparison<'_> {
         if is_in_live_thread && !answers.is_empty() {
             let list =
                 format!("{path}/{}", if item.post.is_some() { "replies" } else { "comments" });
-            let listed = stack.list::<Shown>(&list, None).await?.into_iter();
-            let listed = listed.filter(|it| it.author.is_some()).map(|it| it.id).collect();
-            same_members(&list, listed, answers.iter().map(|it| it.id.clone()))?;
+            self.list(&list, None, answers.iter().copied()).await?;
         }
         let answer =
             stack.send(Request { method: Method::GET, path, token: None, body: None }).await?;
-        if !self.model.is_open(place) {
+        if !self.model.is_open(place) || self.model.is_hidden(item) {
             let is_gone =
                 answer.status == StatusCode::NOT_FOUND || answer.read::<Shown>()?.text.is_none();
             return same(&format!("{path} is gone"), is_gone, true);
@@ -146,15 +188,10 @@ impl Comparison<'_> {
         let listed = stack.list::<Named>(&list, None).await?;
         same_members(&list, listed.into_iter().map(|it| it.id).collect(), followers)?;
 
-        let timeline = stack.list::<Named>("/v1/timeline", self.workload.token(user)).await?;
         let posts = model
             .live()
             .map(|(_, item)| item)
             .filter(|it| it.post.is_none() && model.shows(user, it.author));
-        same_members(
-            &format!("{path}, timeline"),
-            timeline.into_iter().map(|it| it.id).collect(),
-            posts.map(|it| it.id.clone()),
-        )
+        self.list("/v1/timeline", self.workload.token(user), posts).await.context(path)
     }
 }

@@ -1,5 +1,6 @@
 //! A mixed workload from concurrent clients, which keep a model of what they were told is stored.
 
+mod accounts;
 mod actions;
 mod check;
 mod model;
@@ -38,6 +39,8 @@ pub struct Workload {
     /// The times, by kind of operation.
     pub times: Mutex<BTreeMap<&'static str, Stopwatch>>,
     model: Mutex<Model>,
+    members: usize,
+    /// The members' tokens, and then the newcomers'.
     tokens: Vec<String>,
     host: String,
 }
@@ -49,17 +52,19 @@ fn name(user: User) -> String {
 impl Workload {
     /// Prepares a site at noon, with enough users for this many operations.
     pub async fn prepare(stack: Process, operations: usize) -> Result<Self> {
-        let users = 0..(operations / OPERATIONS_PER_USER).max(2 * CLIENTS);
+        let members = (operations / OPERATIONS_PER_USER).max(2 * CLIENTS);
+        let users = 0..2 * members;
         let workload = Self {
             stack,
             done: AtomicUsize::new(0),
             times: Mutex::default(),
             model: Mutex::default(),
+            members,
             tokens: users.map(|user| token(&name(user), &[])).collect::<Result<_>>()?,
             host: token("host", &[Role::Operator, Role::Service])?,
         };
         workload.configure().await?;
-        for token in &workload.tokens {
+        for token in workload.tokens.iter().take(members) {
             workload.stack.get::<Value>("/v1/me", Some(token)).await?;
         }
         workload.drain().await?;
@@ -103,7 +108,7 @@ impl Workload {
     }
 
     pub fn users(&self) -> usize {
-        self.tokens.len()
+        self.members
     }
 
     fn token(&self, user: User) -> Option<&str> {

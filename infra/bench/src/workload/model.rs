@@ -1,6 +1,6 @@
 //! What the site must hold, from the acknowledged requests alone. It shares no code with the product.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A user's number.
 pub type User = usize;
@@ -12,6 +12,8 @@ pub struct Item {
     pub id: String,
     pub author: User,
     pub text: String,
+    /// Whether it is a post in the section, and so in the site's feed.
+    pub is_in_feed: bool,
     /// For a comment, its post.
     pub post: Option<ItemIndex>,
     /// For a comment, what it answers: its post or another comment.
@@ -39,6 +41,11 @@ pub struct Model {
     pub mutes: Ties,
     /// A user for each of the host's reported actions.
     pub listeners: Vec<User>,
+    pub names: BTreeMap<User, String>,
+    /// The newcomers so far, each with the member whose client acts for them.
+    pub newcomers: BTreeMap<User, User>,
+    /// What they wrote is hidden, and still counted.
+    pub banned: BTreeSet<User>,
 }
 
 impl Model {
@@ -50,6 +57,10 @@ impl Model {
     pub fn is_open(&self, place: ItemIndex) -> bool {
         let is_open = |it: &Item| !it.is_deleted && it.post.is_none_or(|post| self.is_open(post));
         place < self.published && self.items.get(place).is_some_and(is_open)
+    }
+
+    pub fn is_hidden(&self, item: &Item) -> bool {
+        self.banned.contains(&item.author)
     }
 
     pub fn shows(&self, reader: User, author: User) -> bool {

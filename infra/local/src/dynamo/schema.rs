@@ -54,7 +54,7 @@ fn partition(key: &KeySchema, item: &Item) -> Option<String> {
 }
 
 impl Schema {
-    /// Creates the table unless it is there.
+    /// Creates the table, or the indexes that it lacks.
     pub fn create(database: &Database, name: &str, table: &Table) -> Result<Self> {
         let indexes = &table.global_secondary_indexes;
         if database.get_table_metadata(name)?.is_none() {
@@ -69,6 +69,21 @@ impl Schema {
                 "GlobalSecondaryIndexes": (!indexes.is_empty()).then_some(indexes),
                 "StreamSpecification": stream,
             }))?)?;
+        }
+        let described =
+            database.describe_table(serde_json::from_value(json!({ "TableName": name }))?)?;
+        let present = described.table.global_secondary_indexes.unwrap_or_default();
+        for index in indexes {
+            if !present
+                .iter()
+                .any(|it| index.get("IndexName").is_some_and(|name| *name == it.index_name))
+            {
+                database.update_table(serde_json::from_value(json!({
+                    "TableName": name,
+                    "AttributeDefinitions": table.attribute_definitions,
+                    "GlobalSecondaryIndexUpdates": [{ "Create": index }],
+                }))?)?;
+            }
         }
         Ok(Self {
             key: KeySchema::deserialize(&table.key_schema)?,

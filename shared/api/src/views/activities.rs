@@ -7,10 +7,10 @@ use teahouse_domain::{
     CommentId, PostId, Target, UserId, comments::Comment, markdown, notifications::Activity,
     people::ListKind, posts::Post, text,
 };
-use teahouse_store::{Read, people::MutesAndBlocks};
+use teahouse_store::Read;
 use utoipa::ToSchema;
 
-use super::{AuthorView, Ties, Views, users::Profiles};
+use super::{AuthorView, Lists, Ties, users::Profiles};
 use crate::Result;
 
 const EXCERPT_BYTES: usize = 240;
@@ -41,8 +41,8 @@ pub struct ActivityContext<'a> {
     ties: Ties<'a>,
     comments: HashMap<CommentId, Comment>,
     posts: HashMap<PostId, Post>,
-    /// The hidden posts among those whose authors are not in `profiles`.
-    hidden_threads: HashSet<PostId>,
+    /// The posts whose comments the viewer may read.
+    threads: HashSet<PostId>,
 }
 
 impl ActivityContext<'_> {
@@ -61,12 +61,8 @@ impl ActivityContext<'_> {
             }
             Some(Target::Comment(id)) => {
                 let comment = self.comments.get(&id)?;
-                let post = self.posts.get(&comment.head.post_id).filter(|it| {
-                    it.has_thread()
-                        && !self.profiles.hide_post(it)
-                        && !self.hidden_threads.contains(&it.head.id)
-                })?;
-                (Some(post.head.id), Some(id), Some(&comment.content.public_body()?.text))
+                let post = *self.threads.get(&comment.head.post_id)?;
+                (Some(post), Some(id), Some(&comment.content.public_body()?.text))
             }
         };
         (count > 0 && !shown.is_empty()).then(|| ActivityView {
@@ -85,13 +81,10 @@ fn excerpt(text: &str) -> String {
     text::beginning(shown.trim(), EXCERPT_BYTES).to_owned()
 }
 
-impl<'a> Views<'a> {
-    /// This takes two round trips, and a third for comments under another member's post.
-    pub async fn activity_context(
-        self,
-        activities: &[&Activity],
-        mutes_and_blocks: &MutesAndBlocks,
-    ) -> Result<ActivityContext<'a>> {
+impl Lists {
+    /// This takes two round trips, and a third for comments under a post whose author has changed.
+    pub async fn activity_context(&self, activities: &[&Activity]) -> Result<ActivityContext<'_>> {
+        let store = &self.api.store;
         let mut post_ids = Vec::new();
         let mut comment_ids = Vec::new();
         for item in activities.iter().filter_map(|activity| activity.item) {
@@ -100,26 +93,24 @@ impl<'a> Views<'a> {
                 Target::Comment(id) => comment_ids.push(id),
             }
         }
-        let posts = self.store.get_many::<Post>(&post_ids, Read::Eventual);
-        let comments = self.store.get_many::<Comment>(&comment_ids, Read::Eventual);
-        let (mut posts, comments) = tokio::try_join!(posts, comments)?;
-
-        let threads = comments.values().map(|comment| comment.head.post_id);
-        let threads = Vec::from_iter(threads.filter(|id| !posts.contains_key(id)));
-        let actors = activities.iter().flat_map(|activity| &activity.actors);
-        let suspects =
-            Vec::from_iter(actors.clone().filter(|it| mutes_and_blocks.cover(it)).cloned());
-        let users =
-            Vec::from_iter(actors.chain(posts.values().map(|post| &post.head.author)).cloned());
+        let posts = store.get_many::<Post>(&post_ids, Read::Eventual);
+        let comments = store.get_many::<Comment>(&comment_ids, Read::Eventual);
+        let (posts, comments) = tokio::try_join!(posts, comments)?;
+        let threads = Vec::from_iter(comments.values().map(|comment| comment.head.post_id));
+        let actors = Vec::from_iter(activities.iter().flat_map(|it| &it.actors).cloned());
+        let authors = posts.values().map(|post| &post.head.author);
+        let users = Vec::from_iter(actors.iter().chain(authors).cloned());
         let (threads, profiles, ties) = tokio::try_join!(
-            async { Ok(self.store.get_many::<Post>(&threads, Read::Eventual).await?) },
-            self.profiles(&users, Read::Eventual),
-            self.ties(&suspects),
+            self.readable_threads(&threads),
+            self.views().profiles(&users, Read::Eventual),
+            self.ties(&actors),
         )?;
-        let is_unknown = |user: &UserId| !profiles.knows(user) && !self.viewer.is(user);
-        let unchecked = Vec::from_iter(threads.values().filter(|it| is_unknown(&it.head.author)));
-        let hidden_threads = self.hidden_posts(&unchecked, None).await?;
-        posts.extend(threads);
-        Ok(ActivityContext { profiles, ties, comments, posts, hidden_threads })
+        Ok(ActivityContext {
+            profiles,
+            ties,
+            comments,
+            posts,
+            threads: threads.into_keys().collect(),
+        })
     }
 }

@@ -8,15 +8,12 @@ use teahouse_domain::{
     CircleId, CommentId, PostId, Status, Target, TopicName, UserId,
     comments::{Comment, CommentBody, CommentHead},
     people::{Account, ListKind},
-    posts::Post,
 };
-use teahouse_store::{CommentCounts, Read, people::MutesAndBlocks};
+use teahouse_store::{CommentCounts, Read};
 use utoipa::ToSchema;
 
-use super::{
-    AuthorView, CacheAccess, Html, ModerationView, Ties, Views, sources::records, users::Profiles,
-};
-use crate::{Problem, Result};
+use super::{AuthorView, Html, ModerationView, Profiles, Ties, Views};
+use crate::{Problem, Result, extract::Viewer};
 
 /// A removed comment that leads to replies stays as a tombstone: `status` is `deleted`, and
 /// `author`, `text` and `html` are null. So does one whose author the viewer mutes or blocks.
@@ -24,7 +21,7 @@ use crate::{Problem, Result};
 #[schema(as = Comment)]
 pub struct CommentView {
     id: CommentId,
-    post_id: PostId,
+    pub post_id: PostId,
     #[schema(required)]
     pub parent_id: Option<CommentId>,
     #[schema(required)]
@@ -60,22 +57,27 @@ pub struct CommentView {
     pub counts: CommentCounts,
 }
 
+impl CommentView {
+    pub(super) fn is_by(&self, viewer: &Viewer) -> bool {
+        self.author.as_ref().is_some_and(|author| viewer.is(&author.id))
+    }
+}
+
 pub fn comment_not_found() -> Problem {
     Problem::not_found("comment_not_found", "id: no such comment")
 }
 
 /// What a view needs besides the comments themselves.
 pub struct CommentContext<'a> {
-    views: Views<'a>,
-    counts: HashMap<CommentId, CommentCounts>,
-    liked: HashSet<Target>,
-    profiles: Profiles<'a>,
-    /// Only the ties that can hide something are read.
-    ties: Ties<'a>,
+    pub(super) views: Views<'a>,
+    pub(super) counts: HashMap<CommentId, CommentCounts>,
+    pub(super) liked: HashSet<Target>,
+    pub(super) profiles: Profiles<'a>,
+    pub(super) ties: Ties<'a>,
 }
 
 impl CommentContext<'_> {
-    fn body_of<'c>(&self, comment: &'c Comment) -> Option<&'c CommentBody> {
+    pub(super) fn body_of<'c>(&self, comment: &'c Comment) -> Option<&'c CommentBody> {
         let author = &comment.head.author;
         self.views
             .body_of(author, &comment.content)
@@ -87,7 +89,7 @@ impl CommentContext<'_> {
     }
 
     /// Whether the viewer may read the comment, or else needs its tombstone to reach replies.
-    fn shows(&self, comment: &Comment) -> bool {
+    pub(super) fn shows(&self, comment: &Comment) -> bool {
         self.body_of(comment).is_some() || self.counts(comment).leads_to_replies()
     }
 
@@ -121,163 +123,25 @@ impl CommentContext<'_> {
 impl<'a> Views<'a> {
     /// The context of comments requested by ID. Mutes and blocks do not apply to those.
     pub async fn comment_context(self, heads: &[&CommentHead]) -> Result<CommentContext<'a>> {
-        self.context(heads, &MutesAndBlocks::nobody(), None).await
-    }
-
-    /// Reads the context in one round trip, with ties only to the authors in `mutes_and_blocks`.
-    async fn context(
-        self,
-        heads: &[&CommentHead],
-        mutes_and_blocks: &MutesAndBlocks,
-        cached: Option<CacheAccess<'_>>,
-    ) -> Result<CommentContext<'a>> {
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|head| (head.id, head.author.clone())).unzip();
-        let suspects: Vec<_> =
-            authors.iter().filter(|it| mutes_and_blocks.cover(it)).cloned().collect();
-        let (counts, liked, profiles, ties) = tokio::try_join!(
-            records(self.store, cached.map(|it| (&it.cache.counts, it.counts)), &ids),
+        let (counts, liked, profiles) = tokio::try_join!(
+            async { Ok(self.store.get_many(&ids, Read::Eventual).await?) },
             self.liked(ids.iter().copied().map(Target::Comment).collect()),
-            self.profiles_of(records(
-                self.store,
-                cached.map(|it| (&it.cache.accounts, it.text)),
-                &authors
-            )),
-            self.ties(&suspects),
+            self.profiles(&authors, Read::Eventual),
         )?;
-        Ok(CommentContext { views: self, counts, liked, profiles, ties })
+        Ok(CommentContext { views: self, counts, liked, profiles, ties: Ties::none(self.viewer) })
     }
 
     /// The context of the viewer's new comment, which has no likes or replies yet.
     pub async fn new_comment_context(self, author: Option<Account>) -> Result<CommentContext<'a>> {
         let accounts = author.into_iter().map(|it| (it.id.clone(), it)).collect();
-        let profiles = self.profiles_of(async { Ok(accounts) }).await?;
-        let ties = Ties { viewer: self.viewer, by_user: HashMap::new() };
         Ok(CommentContext {
             views: self,
             counts: HashMap::new(),
             liked: HashSet::new(),
-            profiles,
-            ties,
+            profiles: self.profiles_of(async { Ok(accounts) }).await?,
+            ties: Ties::none(self.viewer),
         })
-    }
-
-    async fn comments(
-        self,
-        ids: &[CommentId],
-        cached: Option<CacheAccess<'_>>,
-    ) -> Result<HashMap<CommentId, Comment>> {
-        records(self.store, cached.map(|it| (&it.cache.comments, it.text)), ids).await
-    }
-
-    /// Views of comments on a post that the viewer is known to see, tombstones included.
-    pub async fn thread_comments(
-        self,
-        ids: &[CommentId],
-        cached: Option<CacheAccess<'_>>,
-    ) -> Result<HashMap<CommentId, CommentView>> {
-        if ids.is_empty() {
-            return Ok(HashMap::new());
-        }
-        let (comments, mutes_and_blocks) =
-            tokio::try_join!(self.comments(ids, cached), self.mutes_and_blocks())?;
-        self.present_comments(&comments, &mutes_and_blocks, cached).await
-    }
-
-    async fn present_comments(
-        self,
-        comments: &HashMap<CommentId, Comment>,
-        mutes_and_blocks: &MutesAndBlocks,
-        cached: Option<CacheAccess<'_>>,
-    ) -> Result<HashMap<CommentId, CommentView>> {
-        let heads: Vec<_> = comments.values().map(|comment| &comment.head).collect();
-        let context = self.context(&heads, mutes_and_blocks, cached).await?;
-        let shown = comments.values().filter(|comment| context.shows(comment));
-        Ok(shown.map(|comment| (comment.head.id, context.view(comment))).collect())
-    }
-
-    /// Views of comments from anywhere, without tombstones and without those whose post is gone.
-    pub async fn scattered_comments(
-        self,
-        ids: Vec<CommentId>,
-    ) -> Result<HashMap<CommentId, CommentView>> {
-        if ids.is_empty() {
-            return Ok(HashMap::new());
-        }
-        let (comments, mutes_and_blocks) =
-            tokio::try_join!(self.comments(&ids, None), self.mutes_and_blocks())?;
-        let post_ids: Vec<_> = comments.values().map(|comment| comment.head.post_id).collect();
-        let (posts, mut views) = tokio::try_join!(
-            self.posts_with_threads(&post_ids),
-            self.present_comments(&comments, &mutes_and_blocks, None),
-        )?;
-        // The viewer can always read their own comments, whoever wrote the post.
-        let others = comments.values().filter(|it| !self.viewer.is(&it.head.author));
-        let is_under = |post: &&Post| others.clone().any(|it| it.head.post_id == post.head.id);
-        let hidden =
-            self.hidden_posts(&Vec::from_iter(posts.iter().filter(is_under)), None).await?;
-        for comment in others.filter(|it| hidden.contains(&it.head.post_id)) {
-            views.remove(&comment.head.id);
-        }
-        let has_thread = |id: PostId| posts.iter().any(|post| post.head.id == id);
-        views.retain(|_, view| view.status != Status::Deleted && has_thread(view.post_id));
-        Ok(views)
-    }
-
-    /// The comments among `ids` that the viewer's mutes and blocks hide.
-    pub async fn hidden_among(self, ids: &[CommentId]) -> Result<Vec<CommentId>> {
-        let mutes_and_blocks = self.mutes_and_blocks().await?;
-        if mutes_and_blocks == MutesAndBlocks::nobody() {
-            return Ok(Vec::new());
-        }
-        // Unpublished comments are left out, so as not to reveal who wrote them.
-        let mut comments = self.comments(ids, None).await?;
-        comments.retain(|_, comment| comment.content.is_published());
-        let mut authors: Vec<_> = comments.values().map(|it| it.head.author.clone()).collect();
-        authors.retain(|author| mutes_and_blocks.cover(author));
-        let ties = self.ties(&authors).await?;
-        let is_hidden = |comment: &Comment| !ties.show(&comment.head.author, ListKind::Mixed);
-        Ok(ids.iter().filter(|id| comments.get(id).is_some_and(is_hidden)).copied().collect())
-    }
-
-    /// Whether a comment can be linked to: it is published, a tombstone, or the viewer's own.
-    fn reaches(self, comment: &Comment, counts: Option<&CommentCounts>) -> bool {
-        comment.content.is_published()
-            || self.viewer.is(&comment.head.author)
-            || counts.is_some_and(CommentCounts::leads_to_replies)
-    }
-
-    /// The post of a comment that can be linked to, and whether its replies are sharded.
-    pub async fn parent(self, id: CommentId, cached: CacheAccess<'_>) -> Result<(PostId, bool)> {
-        let ids = [id];
-        let counts = records(self.store, Some((&cached.cache.counts, cached.counts)), &ids);
-        let (comments, counts) = tokio::try_join!(self.comments(&ids, Some(cached)), counts)?;
-        let comment = comments.get(&id);
-        let counts = counts.get(&id);
-        let comment =
-            comment.filter(|it| self.reaches(it, counts)).ok_or_else(comment_not_found)?;
-        Ok((comment.head.post_id, counts.is_some_and(|counts| counts.spread)))
-    }
-
-    /// A comment that can be linked to, then its ancestors: at most `count` in all.
-    pub async fn lineage(self, id: CommentId, count: usize) -> Result<Vec<CommentView>> {
-        let mut line = Vec::<Comment>::new();
-        let mut next = Some(id);
-        while let Some(id) = next.filter(|_| line.len() < count) {
-            let comment = self.store.get::<Comment>(&id, Read::Strong).await?;
-            next = comment.as_ref().and_then(|comment| comment.head.parent_id);
-            line.extend(comment);
-        }
-        let first = line.first().ok_or_else(comment_not_found)?;
-        let heads = Vec::from_iter(line.iter().map(|it| &it.head));
-        let (is_readable, context) = tokio::try_join!(
-            self.may_read_thread(first.head.post_id),
-            self.comment_context(&heads)
-        )?;
-        let is_hidden = context.profiles.hide(&first.head.author) && !context.shows(first);
-        if !is_readable || is_hidden || !self.reaches(first, context.counts.get(&id)) {
-            return Err(comment_not_found());
-        }
-        Ok(line.iter().map(|comment| context.view(comment)).collect())
     }
 }

@@ -1,11 +1,13 @@
 //! The objects that the API returns. Lists hold only IDs, so visibility is decided here.
 
 mod activities;
+mod comment_lists;
 mod comments;
+mod lists;
+mod post_lists;
 mod posts;
 mod sections;
 mod sources;
-mod threads;
 mod users;
 
 use std::{
@@ -19,20 +21,23 @@ use teahouse_domain::{
     AttachmentSettings, Content, Reason, Stage, Status, Target, UserId,
     likes::Like,
     markdown,
-    people::{ListKind, Tie},
+    people::{Exclusion, ListKind, Tie},
 };
-use teahouse_store::{Read, Store, people::MutesAndBlocks};
+use teahouse_store::{Read, Store, people::Exclusions};
 use utoipa::ToSchema;
 
 use crate::{Problem, Result, Services, Viewer};
 
+pub(crate) use self::sources::CardCache;
 pub use self::{
-    activities::ActivityView,
-    comments::{CommentView, comment_not_found},
-    posts::{PostContext, PostView, post_not_found},
-    sections::{SectionView, existing_section, section_not_found},
-    sources::{CacheAccess, CommentCache, PostCache},
-    users::{AuthorView, UserView, user_not_found},
+    activities::*,
+    comments::*,
+    lists::Lists,
+    post_lists::{PostEntry, post_entries},
+    posts::*,
+    sections::*,
+    sources::{Extent, LoadedPost},
+    users::*,
 };
 
 /// Loads objects as one viewer may see them.
@@ -50,24 +55,25 @@ impl Services {
     }
 }
 
-/// The viewer's ties to some users, as of now.
+/// What the viewer's ties to some users keep out of lists, as of now.
 pub struct Ties<'a> {
     viewer: &'a Viewer,
-    by_user: HashMap<UserId, Tie>,
+    exclusions: Exclusions,
 }
 
-impl Ties<'_> {
-    pub fn to(&self, user: &UserId) -> Option<&Tie> {
-        self.by_user.get(user)
+impl<'a> Ties<'a> {
+    fn none(viewer: &'a Viewer) -> Self {
+        Self { viewer, exclusions: Exclusions::new() }
     }
 
     pub fn show(&self, author: &UserId, list_kind: ListKind) -> bool {
-        self.viewer.is(author) || list_kind.shows(self.to(author))
+        self.viewer.is(author) || self.exclusions.get(author).is_none_or(|it| list_kind.shows(it))
     }
 
     /// Fails if there is a block between the viewer and any of these users.
     pub fn check_unblocked(&self) -> Result<()> {
-        if self.by_user.values().any(Tie::is_barred) { Err(blocked()) } else { Ok(()) }
+        let is_blocked = self.exclusions.values().flatten().any(|it| *it == Exclusion::Blocked);
+        if is_blocked { Err(blocked()) } else { Ok(()) }
     }
 }
 
@@ -78,18 +84,18 @@ pub fn blocked() -> Problem {
 impl<'a> Views<'a> {
     /// Reads ties strongly, so that an unfollow, a mute or a block applies from the next read.
     pub async fn ties(self, users: &[UserId]) -> Result<Ties<'a>> {
+        let ties = self.stored_ties(users).await?.into_iter();
+        let exclusions = ties.map(|(other, tie)| (other, tie.exclusions())).collect();
+        Ok(Ties { viewer: self.viewer, exclusions })
+    }
+
+    async fn stored_ties(self, users: &[UserId]) -> Result<HashMap<UserId, Tie>> {
         let pairs = self.viewer.user().into_iter().flat_map(|viewer| {
             let others = users.iter().filter(move |user| *user != viewer);
             others.map(|user| (viewer.clone(), user.clone()))
         });
         let ties = self.store.get_many::<Tie>(&pairs.collect::<Vec<_>>(), Read::Strong).await?;
-        let by_user = ties.into_values().map(|tie| (tie.other.clone(), tie)).collect();
-        Ok(Ties { viewer: self.viewer, by_user })
-    }
-
-    pub async fn mutes_and_blocks(self) -> Result<MutesAndBlocks> {
-        let Some(user) = self.viewer.user() else { return Ok(MutesAndBlocks::nobody()) };
-        Ok(self.store.mutes_and_blocks(user).await?)
+        Ok(ties.into_values().map(|tie| (tie.other.clone(), tie)).collect())
     }
 
     /// The viewer's likes. One item is read strongly, and a page eventually, at half the price.

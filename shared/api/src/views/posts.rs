@@ -8,14 +8,12 @@ use serde_json::{Map, Value};
 use teahouse_domain::{
     Attachment, ExternalId, PostId, SectionId, Status, Target, UserId,
     people::ListKind,
-    posts::{Card, Custom, Post, PostBody, PostHead},
+    posts::{Custom, Post, PostBody, PostHead},
 };
-use teahouse_store::{PostCounts, Read, people::MutesAndBlocks};
+use teahouse_store::{PostCounts, Read};
 use utoipa::ToSchema;
 
-use super::{
-    AuthorView, Html, ModerationView, PostCache, Ties, Views, sources::PostLoader, users::Profiles,
-};
+use super::{AuthorView, Html, ModerationView, Profiles, Ties, Views};
 use crate::{Problem, Result};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -82,21 +80,17 @@ pub fn post_not_found() -> Problem {
 
 /// What a view needs besides the posts themselves.
 pub struct PostContext<'a> {
-    views: Views<'a>,
-    counts: HashMap<PostId, PostCounts>,
-    liked: HashSet<Target>,
-    profiles: Profiles<'a>,
+    pub(super) views: Views<'a>,
+    pub(super) counts: HashMap<PostId, PostCounts>,
+    pub(super) liked: HashSet<Target>,
+    pub(super) profiles: Profiles<'a>,
     /// Published posts that are shared.
-    originals: HashMap<PostId, Post>,
-    truncated: HashSet<PostId>,
+    pub(super) originals: HashMap<PostId, Post>,
+    pub(super) truncated: HashSet<PostId>,
     pub ties: Ties<'a>,
 }
 
 impl PostContext<'_> {
-    fn with_originals(self, originals: Vec<Post>) -> Self {
-        Self { originals: originals.into_iter().map(|post| (post.head.id, post)).collect(), ..self }
-    }
-
     fn shows(&self, post: &Post, list_kind: ListKind) -> bool {
         self.ties.show(&post.head.author, list_kind) && !self.profiles.hide_post(post)
     }
@@ -116,7 +110,7 @@ impl PostContext<'_> {
     }
 
     /// Views of the posts that belong in this kind of list.
-    pub fn list(&self, posts: &[Post], list_kind: ListKind) -> HashMap<PostId, PostView> {
+    pub(super) fn list(&self, posts: &[&Post], list_kind: ListKind) -> HashMap<PostId, PostView> {
         let listed = posts.iter().filter(|post| {
             let Post { head, content, .. } = post;
             let shares_nothing = head.shares.is_some()
@@ -166,103 +160,25 @@ impl PostContext<'_> {
     }
 }
 
-/// The published posts on `cards`, and which of them are cut short.
-fn unpack(cards: HashMap<PostId, Card>) -> (Vec<Post>, HashSet<PostId>) {
-    let truncated = cards.iter().filter(|(_, card)| card.text_truncated).map(|(id, _)| *id);
-    let truncated = truncated.collect();
-    (cards.into_values().filter_map(|card| card.post).collect(), truncated)
-}
-
-fn originals_of(heads: &[&PostHead]) -> Vec<PostId> {
-    heads.iter().filter_map(|head| Some(head.shares.as_ref()?.id)).collect()
-}
-
 impl<'a> Views<'a> {
-    /// Reads the context in one round trip. That includes shared posts, whose authors the heads
-    /// name.
+    /// Reads the context of posts that are at hand, in one round trip. That includes the posts that
+    /// they share, whose authors the heads name.
     pub async fn post_context(self, heads: &[&PostHead]) -> Result<PostContext<'a>> {
-        let source = PostLoader { store: self.store, cache: None };
-        let shared = originals_of(heads);
-        let (context, originals) = tokio::try_join!(
-            self.bare_context(source, heads, None),
-            self.published_posts(&shared)
-        )?;
-        Ok(context.with_originals(originals))
-    }
-
-    /// Light views of those of `ids` that belong in a feed, through `cache` if there is one.
-    pub async fn feed_posts(
-        self,
-        ids: &[PostId],
-        section: Option<&SectionId>,
-        cache: Option<(&PostCache, Timestamp)>,
-    ) -> Result<HashMap<PostId, PostView>> {
-        let source = PostLoader { store: self.store, cache };
-        let (cards, mutes_and_blocks) =
-            tokio::try_join!(source.cards(ids), self.mutes_and_blocks())?;
-        let (mut posts, truncated) = unpack(cards);
-        // A hot list or a pin can name an article that has since moved to another section.
-        posts.retain(|post| section.is_none() || post.head.section.as_ref() == section);
-        let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
-        let shared = originals_of(&heads);
-        let (context, originals) = tokio::try_join!(
-            self.bare_context(source, &heads, Some(&mutes_and_blocks)),
-            source.originals(&shared)
-        )?;
-        let (originals, truncated_originals) = unpack(originals);
-        let truncated = &truncated | &truncated_originals;
-        let context = PostContext { truncated, ..context.with_originals(originals) };
-        Ok(context.list(&posts, ListKind::Mixed))
-    }
-
-    /// Reads everything but the shared posts. With `mutes_and_blocks`, it reads only those users'
-    /// ties.
-    async fn bare_context(
-        self,
-        source: PostLoader<'_>,
-        heads: &[&PostHead],
-        mutes_and_blocks: Option<&MutesAndBlocks>,
-    ) -> Result<PostContext<'a>> {
         let shared = heads.iter().filter_map(|head| head.shares.as_ref());
-        let shared: Vec<_> = shared.map(|it| (it.id, it.author.clone())).collect();
+        let shared_ids = Vec::from_iter(shared.clone().map(|it| it.id));
+        let shared = Vec::from_iter(shared.map(|it| (it.id, it.author.clone())));
         let (ids, authors): (Vec<_>, Vec<_>) =
             heads.iter().map(|it| (it.id, it.author.clone())).chain(shared).unzip();
-        let tied =
-            authors.iter().filter(|author| mutes_and_blocks.is_none_or(|it| it.cover(author)));
-        let tied: Vec<_> = tied.cloned().collect();
-        let (counts, liked, profiles, ties) = tokio::try_join!(
-            source.counts(&ids),
+        let (counts, mut originals, liked, profiles, ties) = tokio::try_join!(
+            async { Ok(self.store.get_many(&ids, Read::Eventual).await?) },
+            async { Ok(self.store.get_many::<Post>(&shared_ids, Read::Eventual).await?) },
             self.liked(ids.iter().copied().map(Target::Post).collect()),
-            self.profiles_of(source.accounts(&authors)),
-            self.ties(&tied),
+            self.profiles(&authors, Read::Eventual),
+            self.ties(&authors),
         )?;
-        let originals = HashMap::new();
+        originals.retain(|_, post| post.content.is_published());
         let truncated = HashSet::new();
         Ok(PostContext { views: self, counts, liked, profiles, originals, truncated, ties })
-    }
-
-    /// Reads the published posts among `ids`.
-    async fn published_posts(self, ids: &[PostId]) -> Result<Vec<Post>> {
-        let posts = self.store.get_many::<Post>(ids, Read::Eventual).await?;
-        Ok(posts.into_values().filter(|post| post.content.is_published()).collect())
-    }
-
-    /// Reads the published posts among `ids`, and their context.
-    pub async fn posts_in_context(self, ids: &[PostId]) -> Result<(Vec<Post>, PostContext<'a>)> {
-        let posts = self.published_posts(ids).await?;
-        let heads: Vec<_> = posts.iter().map(|post| &post.head).collect();
-        let context = self.post_context(&heads).await?;
-        Ok((posts, context))
-    }
-
-    /// Views of the posts among `ids` that belong in this kind of list.
-    pub async fn posts(
-        self,
-        ids: Vec<PostId>,
-        list_kind: ListKind,
-    ) -> Result<HashMap<PostId, PostView>> {
-        let (posts, context) = self.posts_in_context(&ids).await?;
-        Ok(context.list(&posts, list_kind))
     }
 
     /// The post, if it is published or the viewer's own.

@@ -1,17 +1,22 @@
-//! Reads the records that are the same for every viewer, through a short cache if there is one.
+//! Reads posts and comments as lists show them: from their cards, or else from the facts.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use jiff::Timestamp;
 use teahouse_domain::{
     CommentId, PostId, UserId,
     comments::Comment,
-    people::Account,
-    posts::{Card, Post},
+    people::{Account, Byline},
+    posts::{Post, PostCard},
 };
-use teahouse_runtime::{Freshness, ShortCache};
-use teahouse_store::{CommentCounts, PostCounts, Read, Record, Store};
+use teahouse_runtime::{Freshness, RequestRates, ShortCache};
+use teahouse_store::{
+    BatchRequest, CommentCounts, PostCounts, Read, SiteState,
+    comments::{CommentEntry, CommentRow},
+    posts::PostRow,
+};
 
+use super::Lists;
 use crate::Result;
 
 /// This is fifty pages: about a megabyte, or 25 MB if every card were at its limits.
@@ -20,104 +25,207 @@ const CACHED_COMMENTS: usize = 4_000;
 /// What a comment weighs besides its text.
 const COMMENT_BYTES: usize = 1_000;
 
-/// This is keyed by post and author, not by list, so a new ranking evicts nothing.
-pub struct PostCache {
-    cards: ShortCache<PostId, Option<Card>>,
-    originals: ShortCache<PostId, Option<Card>>,
-    counts: ShortCache<PostId, Option<PostCounts>>,
-    accounts: ShortCache<UserId, Option<Account>>,
-}
-
-impl Default for PostCache {
-    fn default() -> Self {
-        Self {
-            cards: ShortCache::new(CACHED_POSTS),
-            originals: ShortCache::new(CACHED_POSTS / 4),
-            counts: ShortCache::new(CACHED_POSTS),
-            accounts: ShortCache::new(CACHED_POSTS),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct PostLoader<'a> {
-    pub store: &'a Store,
-    pub cache: Option<(&'a PostCache, Timestamp)>,
-}
-
-impl PostLoader<'_> {
-    pub async fn cards(self, ids: &[PostId]) -> Result<HashMap<PostId, Card>> {
-        self.records(|cache| &cache.cards, ids).await
-    }
-
-    pub async fn counts(self, ids: &[PostId]) -> Result<HashMap<PostId, PostCounts>> {
-        self.records(|cache| &cache.counts, ids).await
-    }
-
-    pub async fn accounts(self, ids: &[UserId]) -> Result<HashMap<UserId, Account>> {
-        self.records(|cache| &cache.accounts, ids).await
-    }
-
-    /// A shared post may be in no section, and so have no stored card.
-    pub async fn originals(self, ids: &[PostId]) -> Result<HashMap<PostId, Card>> {
-        let load = |ids: Vec<PostId>| async move {
-            let posts = self.store.get_many::<Post>(&ids, Read::Eventual).await?;
-            Ok(posts.into_iter().map(|(id, post)| (id, Card::of(&post))).collect())
-        };
-        match self.cache {
-            Some((cache, now)) => cache.originals.get_many(ids, now, load).await,
-            None => load(ids.to_vec()).await,
-        }
-    }
-
-    async fn records<T: Record + Clone>(
-        self,
-        part: fn(&PostCache) -> &ShortCache<T::Id, Option<T>>,
-        ids: &[T::Id],
-    ) -> Result<HashMap<T::Id, T>> {
-        records(self.store, self.cache.map(|(cache, now)| (part(cache), now.into())), ids).await
-    }
-}
-
-pub struct CommentCache {
-    pub(super) comments: ShortCache<CommentId, Option<Comment>>,
-    pub(super) counts: ShortCache<CommentId, Option<CommentCounts>>,
+/// This is keyed by item and author, not by list, so a new ranking evicts nothing.
+pub(crate) struct CardCache {
+    posts: ShortCache<PostId, Option<Arc<LoadedPost>>>,
+    comments: ShortCache<CommentId, Option<Arc<LoadedComment>>>,
     pub(super) accounts: ShortCache<UserId, Option<Account>>,
+    pub(super) site: ShortCache<(), Arc<SiteState>>,
+    pub(super) site_reads: RequestRates<()>,
 }
 
-impl Default for CommentCache {
+impl Default for CardCache {
     fn default() -> Self {
-        let weigh = |comment: &Option<Comment>| {
-            let bodies = comment.iter().flat_map(|it| it.content.bodies());
+        let weigh = |loaded: &Option<Arc<LoadedComment>>| {
+            let bodies = loaded.iter().flat_map(|it| it.comment.content.bodies());
             COMMENT_BYTES + bodies.map(|body| body.text.len()).sum::<usize>()
         };
         Self {
+            posts: ShortCache::new(CACHED_POSTS),
             comments: ShortCache::weighed(CACHED_COMMENTS * COMMENT_BYTES, weigh),
-            counts: ShortCache::new(CACHED_COMMENTS),
-            accounts: ShortCache::new(CACHED_COMMENTS),
+            accounts: ShortCache::new(CACHED_POSTS),
+            site: ShortCache::new(1),
+            site_reads: RequestRates::default(),
         }
     }
 }
 
-/// How much of a page of comments may come from the cache.
-#[derive(Clone, Copy)]
-pub struct CacheAccess<'a> {
-    pub cache: &'a CommentCache,
-    /// How old comments and their authors' profiles may be. Both can be removed.
-    pub text: Freshness,
-    pub counts: Freshness,
-}
-
-type Part<'a, T> = (&'a ShortCache<<T as Record>::Id, Option<T>>, Freshness);
-
-pub(super) async fn records<T: Record + Clone>(
-    store: &Store,
-    cache: Option<Part<'_, T>>,
-    ids: &[T::Id],
-) -> Result<HashMap<T::Id, T>> {
-    let load = |ids: Vec<T::Id>| async move { Ok(store.get_many(&ids, Read::Eventual).await?) };
-    match cache {
-        Some((cache, wanted)) => cache.get_many(ids, wanted, load).await,
+pub(super) async fn cached<
+    K: Eq + Hash + Clone,
+    V: Clone,
+    F: Future<Output = Result<HashMap<K, V>>>,
+>(
+    cache: &ShortCache<K, Option<V>>,
+    freshness: Option<Freshness>,
+    ids: &[K],
+    load: impl FnOnce(Vec<K>) -> F,
+) -> Result<HashMap<K, V>> {
+    match freshness {
+        Some(freshness) => cache.get_many(ids, freshness, load).await,
         None => load(ids.to_vec()).await,
     }
+}
+
+/// How much of each post's text is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Excerpt,
+    Whole,
+}
+
+/// A post in any status. Whoever shows it must check that.
+pub struct LoadedPost {
+    pub post: Post,
+    pub text_truncated: bool,
+    pub counts: PostCounts,
+    /// Without it, the author's account must be read.
+    pub byline: Option<Byline>,
+    /// When the post or its thread last changed, if it has a card.
+    pub changed_at: Option<Timestamp>,
+    /// Whether this is all that anyone, its author included, may read of the post.
+    is_complete: bool,
+}
+
+impl LoadedPost {
+    fn from_card(card: PostCard, counts: PostCounts, changed_at: Option<Timestamp>) -> Self {
+        let PostCard { post, text_truncated, has_pending_edit, byline } = card;
+        let is_complete = !text_truncated && !has_pending_edit;
+        Self { post, text_truncated, counts, byline, changed_at, is_complete }
+    }
+}
+
+/// A comment in any status. Whoever shows it must check that.
+pub(super) struct LoadedComment {
+    pub comment: Comment,
+    pub counts: CommentCounts,
+    pub byline: Option<Byline>,
+}
+
+impl Lists {
+    pub async fn load_posts(
+        &self,
+        ids: &[PostId],
+        extent: Extent,
+    ) -> Result<HashMap<PostId, Arc<LoadedPost>>> {
+        let excerpts = |ids| self.excerpts(ids);
+        let mut posts = cached(&self.api.cards.posts, self.freshness(), ids, excerpts).await?;
+        if extent == Extent::Whole {
+            self.complete(&mut posts).await?;
+        }
+        Ok(posts)
+    }
+
+    async fn excerpts(&self, ids: Vec<PostId>) -> Result<HashMap<PostId, Arc<LoadedPost>>> {
+        let store = &self.api.store;
+        let rows = store.get_many::<PostRow>(&ids, Read::Eventual).await?.into_iter();
+        let cards = rows.filter_map(|(id, row)| {
+            Some((id, Arc::new(LoadedPost::from_card(row.card?, row.counts, row.changed_at))))
+        });
+        let mut posts = HashMap::from_iter(cards);
+        let others = Vec::from_iter(ids.into_iter().filter(|id| !posts.contains_key(id)));
+        let wanted = (others.iter())
+            .fold(BatchRequest::default(), |it, id| it.and::<Post>(id).and::<PostCounts>(id));
+        let mut found = store.fetch(wanted, Read::Eventual).await?;
+        for id in others {
+            let Some(post) = found.take::<Post>(&id)? else { continue };
+            let counts = found.take(&id)?.unwrap_or_default();
+            let loaded = match PostCard::of(&post, None) {
+                Some(card) => LoadedPost::from_card(card, counts, None),
+                None => LoadedPost {
+                    post,
+                    text_truncated: false,
+                    counts,
+                    byline: None,
+                    changed_at: None,
+                    is_complete: true,
+                },
+            };
+            posts.insert(id, Arc::new(loaded));
+        }
+        Ok(posts)
+    }
+
+    /// Replaces each excerpt that lacks something with the post itself.
+    pub(super) async fn complete(
+        &self,
+        posts: &mut HashMap<PostId, Arc<LoadedPost>>,
+    ) -> Result<()> {
+        let ids = Vec::from_iter(posts.iter().filter(|(_, it)| !it.is_complete).map(|(id, _)| *id));
+        for (id, post) in self.api.store.get_many::<Post>(&ids, Read::Eventual).await? {
+            let Some(excerpt) = posts.get_mut(&id) else { continue };
+            // An article loses its author when that account is erased.
+            let byline =
+                excerpt.byline.clone().filter(|_| excerpt.post.head.author == post.head.author);
+            *excerpt = Arc::new(LoadedPost {
+                post,
+                text_truncated: false,
+                byline,
+                is_complete: true,
+                ..**excerpt
+            });
+        }
+        Ok(())
+    }
+
+    /// Loads comments. The viewer's `own` are likely to have no card, so they are read at once.
+    pub(super) async fn load_comments(
+        &self,
+        entries: &[CommentEntry],
+        own: &[CommentId],
+    ) -> Result<HashMap<CommentId, Arc<LoadedComment>>> {
+        let mut comments = HashMap::new();
+        let mut rows = HashMap::new();
+        let mut others = Vec::new();
+        for CommentEntry { id, row, .. } in entries {
+            match row.clone().and_then(|row| from_card(*id, row)) {
+                Some(loaded) => drop(comments.insert(*id, loaded)),
+                None => {
+                    others.push(*id);
+                    rows.extend(row.clone().map(|row| (*id, row)));
+                }
+            }
+        }
+        let load = |ids| self.read_comments(ids, rows, own);
+        comments.extend(cached(&self.api.cards.comments, self.freshness(), &others, load).await?);
+        Ok(comments)
+    }
+
+    async fn read_comments(
+        &self,
+        ids: Vec<CommentId>,
+        mut rows: HashMap<CommentId, CommentRow>,
+        own: &[CommentId],
+    ) -> Result<HashMap<CommentId, Arc<LoadedComment>>> {
+        let store = &self.api.store;
+        let unread = Vec::from_iter(ids.iter().filter(|id| !rows.contains_key(id)).copied());
+        let (at_once, mut later): (Vec<_>, Vec<_>) =
+            ids.iter().partition(|id| rows.contains_key(id) || own.contains(id));
+        let (more_rows, mut facts) = tokio::try_join!(
+            store.get_many::<CommentRow>(&unread, Read::Eventual),
+            store.get_many::<Comment>(&at_once, Read::Eventual),
+        )?;
+        rows.extend(more_rows);
+        let cards =
+            later.iter().filter_map(|id| Some((*id, from_card(*id, rows.get(id)?.clone())?)));
+        let mut comments = HashMap::from_iter(cards);
+        later.retain(|id| !comments.contains_key(id));
+        facts.extend(store.get_many::<Comment>(&later, Read::Eventual).await?);
+        for (id, comment) in facts {
+            let CommentRow { card, counts, .. } = rows.remove(&id).unwrap_or_default();
+            let byline = card.and_then(|card| card.byline);
+            comments.insert(id, Arc::new(LoadedComment { comment, counts, byline }));
+        }
+        Ok(comments)
+    }
+}
+
+fn from_card(id: CommentId, row: CommentRow) -> Option<Arc<LoadedComment>> {
+    let created_at = row.created_at()?;
+    let mut card = row.card?;
+    let byline = card.byline.take();
+    Some(Arc::new(LoadedComment {
+        comment: card.into_comment(id, created_at)?,
+        counts: row.counts,
+        byline,
+    }))
 }

@@ -5,19 +5,19 @@ use std::{collections::HashMap, sync::Arc};
 use serde::Serialize;
 use teahouse_domain::{
     AttachmentSettings, UserId,
-    people::{Account, ListKind},
+    people::{Account, Byline, ListKind, Tie},
     posts::Post,
 };
 use teahouse_store::{Read, UserCounts};
 use utoipa::ToSchema;
 
-use super::{Html, ModerationView, Ties, Views};
+use super::{Html, ModerationView, Views};
 use crate::{Problem, Result};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Author)]
 pub struct AuthorView {
-    id: UserId,
+    pub(super) id: UserId,
     /// Null until the user sets one. Others read the last one that passed screening.
     #[schema(required)]
     name: Option<String>,
@@ -55,6 +55,8 @@ pub fn user_not_found() -> Problem {
 pub(super) struct Profiles<'a> {
     views: Views<'a>,
     accounts: HashMap<UserId, Account>,
+    /// The authors who are shown as their cards say.
+    pub bylines: HashMap<UserId, Byline>,
     image_hosts: Arc<AttachmentSettings>,
 }
 
@@ -70,10 +72,6 @@ impl Profiles<'_> {
         self.hide(&post.head.author) && !post.is_article()
     }
 
-    pub fn knows(&self, user: &UserId) -> bool {
-        self.accounts.contains_key(user)
-    }
-
     pub fn html(&self, text: &str) -> Html {
         Html { text: text.to_owned(), image_hosts: self.image_hosts.clone() }
     }
@@ -87,6 +85,10 @@ impl Profiles<'_> {
     }
 
     pub fn author(&self, id: &UserId) -> AuthorView {
+        if let Some(Byline { name, avatar_url, level }) = self.bylines.get(id).cloned() {
+            let avatar_url = avatar_url.filter(|url| self.image_hosts.allows(url));
+            return AuthorView { id: id.clone(), name, avatar_url, level };
+        }
         let account = self.accounts.get(id);
         let shown = account.filter(|_| !self.hide(id));
         AuthorView {
@@ -102,13 +104,13 @@ impl Profiles<'_> {
 struct UserContext<'a> {
     profiles: Profiles<'a>,
     counts: HashMap<UserId, UserCounts>,
-    ties: Ties<'a>,
+    ties: HashMap<UserId, Tie>,
 }
 
 impl UserContext<'_> {
     fn view(&self, id: &UserId) -> UserView {
         let counts = self.counts.get(id).copied().unwrap_or_default();
-        let tie = self.ties.to(id);
+        let tie = self.ties.get(id);
         UserView {
             profile: self.profiles.author(id),
             follower_count: counts.followers,
@@ -133,7 +135,7 @@ impl<'a> Views<'a> {
         accounts: impl Future<Output = Result<HashMap<UserId, Account>>>,
     ) -> Result<Profiles<'a>> {
         let (accounts, image_hosts) = tokio::try_join!(accounts, self.api.image_hosts())?;
-        Ok(Profiles { views: self, accounts, image_hosts })
+        Ok(Profiles { views: self, accounts, bylines: HashMap::new(), image_hosts })
     }
 
     pub(super) async fn profiles(self, ids: &[UserId], read: Read) -> Result<Profiles<'a>> {
@@ -144,7 +146,7 @@ impl<'a> Views<'a> {
         let (profiles, counts, ties) = tokio::try_join!(
             self.profiles(ids, read),
             async { Ok(self.store.get_many(ids, read).await?) },
-            self.ties(ids),
+            self.stored_ties(ids),
         )?;
         Ok(UserContext { profiles, counts, ties })
     }

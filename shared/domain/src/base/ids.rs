@@ -121,7 +121,7 @@ pub(crate) fn digest(parts: &[&str]) -> [u8; ID_BYTES] {
 }
 
 /// A short hash. It shows, for example, whether two requests asked for the same thing.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
 impl Fingerprint {

@@ -104,12 +104,12 @@ impl RankedComments {
         Self { best, cut: ranked.next().or(self.cut) }
     }
 
-    pub fn scored(&self) -> impl ExactSizeIterator<Item = CommentId> {
+    pub fn scored(&self) -> impl ExactSizeIterator<Item = CommentId> + Clone {
         self.best.iter().take(MAX_SCORED).map(|comment| CommentId(comment.id))
     }
 
     /// The scored comments, each with the time at which it was written.
-    pub fn scored_with_times(&self) -> impl Iterator<Item = (CommentId, Timestamp)> {
+    pub fn scored_with_times(&self) -> impl Iterator<Item = (CommentId, Timestamp)> + Clone {
         let times = self.best.iter().map(|it| Timestamp::from_microsecond(it.created_micros));
         self.scored().zip(times.map(Result::unwrap_or_default))
     }

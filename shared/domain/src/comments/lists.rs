@@ -20,8 +20,6 @@ pub enum CommentList {
     Thread(PostId),
     Circle(PostId, CircleId),
     Replies(CommentId),
-    /// The top-level comments that have been liked or answered, by when that last changed.
-    Engaged(PostId),
 }
 
 impl CommentList {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The version at which a post or comment is first published, unless it was edited before.
-const FIRST_PUBLICATION: u64 = 2;
+pub(super) const FIRST_PUBLICATION: u64 = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Award {

@@ -6,8 +6,10 @@ use super::{CountChange, CountedFact, FactState, Marker};
 use crate::{
     Day, Origin, Target, UserId,
     comments::{CommentHead, CommentList, HOT_BATCH_ENTRIES},
-    notifications::NotificationKind::{Follow, Like, Mention, Reply},
-    notifications::{NotificationChange, NotificationId},
+    notifications::{
+        NotificationChange, NotificationId,
+        NotificationKind::{Follow, Like, Mention, Reply},
+    },
 };
 
 impl FactState {

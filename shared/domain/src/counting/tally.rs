@@ -4,7 +4,7 @@
 use jiff::{Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
-use super::DependentAwardsId;
+use super::{DependentAwardsId, awards::FIRST_PUBLICATION};
 use crate::{
     CircleId, CommentId, Day, GrantId, Origin, PostId, Target, UserId,
     comments::{CommentHead, CommentList, TopComment},
@@ -168,28 +168,16 @@ impl CountChange {
         (self.is_first_listing() && comment.origin == Origin::Live).then_some(comment.created_at)
     }
 
-    /// The comment whose place in hot lists this step may change.
-    pub fn reranked_comment(&self) -> Option<TopComment> {
-        match &self.subject {
-            CountedFact::Like(like) => like.top_comment.clone(),
-            CountedFact::Comment(comment) => {
-                // A new comment scores nothing until it is liked or answered.
-                comment
-                    .top_parent()
-                    .or_else(|| comment.as_top().filter(|_| !self.is_first_listing()))
-            }
-            CountedFact::Post(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => None,
-        }
-    }
-
     /// The lists in which this step writes an entry.
     pub fn lists(&self) -> Vec<CommentList> {
-        let mut lists =
-            Vec::from_iter(self.reranked_comment().map(|top| CommentList::Engaged(top.post_id)));
-        if let (CountedFact::Comment(comment), true) = (&self.subject, self.after.active) {
-            lists.extend([comment.home()].into_iter().chain(comment.circle_list()));
-        }
-        lists
+        let comment = self.listed_comment().into_iter();
+        comment.flat_map(|it| [it.home()].into_iter().chain(it.circle_list())).collect()
+    }
+
+    /// The comment that this step publishes, if it does.
+    pub fn listed_comment(&self) -> Option<&CommentHead> {
+        let CountedFact::Comment(comment) = &self.subject else { return None };
+        self.after.active.then_some(comment)
     }
 }
 
@@ -212,6 +200,20 @@ impl FactState {
             _ => return None,
         };
         Some(Self { subject, version: event.version, active, at: event.at })
+    }
+
+    /// The comment whose place in hot lists this state may change.
+    pub fn reranked_comment(&self) -> Option<TopComment> {
+        match &self.subject {
+            CountedFact::Like(like) => like.top_comment.clone(),
+            CountedFact::Comment(comment) => {
+                // A new comment scores nothing until it is liked or answered.
+                let first = if comment.origin == Origin::Live { FIRST_PUBLICATION } else { 1 };
+                let is_new = self.active && self.version <= first;
+                comment.top_parent().or_else(|| comment.as_top().filter(|_| !is_new))
+            }
+            CountedFact::Post(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => None,
+        }
     }
 
     /// The event that announces this state.

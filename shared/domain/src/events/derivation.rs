@@ -4,11 +4,11 @@ use strum::{EnumDiscriminants, VariantArray};
 
 use super::{Change, Reviewed};
 use crate::{
-    Content, ItemId, Origin, ReviewState, Status, UserId,
+    Content, ItemId, Origin, ReviewState, Status, Target, UserId,
     comments::Comment,
     likes::Like,
     moderation::{Item, Report, Rescan},
-    people::{Account, Tie, UserSeen, Visit},
+    people::{Account, Byline, Tie, UserSeen, Visit},
     points::{Grant, Run},
     posts::{Post, Section},
     ranking::{Config, Experiment, Reading, Scope},
@@ -21,7 +21,6 @@ use crate::{
 /// not compile until the stream can decode it.
 #[derive(EnumDiscriminants)]
 #[strum_discriminants(name(FactType), derive(VariantArray))]
-#[expect(clippy::large_enum_variant, reason = "a value is made and consumed within one call")]
 pub enum FactWrite {
     Post(Option<Post>, Post),
     Comment(Option<Comment>, Comment),
@@ -76,6 +75,21 @@ impl FactWrite {
             Self::Run(_, new) => Some(Change::RunChanged { run: new.id, state: new.state }),
             Self::Report(_, new) => Some(Change::ReportFiled { item: new.item, round: new.round }),
             Self::Rescan(_, new) => (!new.done).then_some(Change::RescanAdvanced { id: new.id }),
+        }
+    }
+
+    /// The event of a write that makes cards wrong. A publication or a removal needs none.
+    pub fn card_change(&self) -> Option<Change> {
+        let outdated = |item| Change::CardOutdated { item };
+        match self {
+            Self::Post(Some(old), new) => (old.is_outdated_by(new) && new.content.is_published())
+                .then(|| outdated(Target::Post(new.head.id))),
+            Self::Comment(Some(old), new) => (old.is_outdated_by(new)
+                && new.content.is_published())
+            .then(|| outdated(Target::Comment(new.head.id))),
+            Self::Account(old, new) => (Byline::of(old.as_ref()) != Byline::of(Some(new)))
+                .then(|| Change::UserChanged { user: new.id.clone() }),
+            _ => None,
         }
     }
 

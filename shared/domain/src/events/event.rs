@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CommentId, ItemId, PostId, Stage, TraceId, UserId,
+    CommentId, ItemId, PostId, Stage, Target, TraceId, UserId,
     comments::CommentHead,
     likes::LikeHead,
     people::{FollowHead, UserSeen, Visit},
@@ -76,6 +76,8 @@ events! {
         "rescan.advanced" => RescanAdvanced { id: TraceId },
         "user.visited" => UserVisited(Visit),
         "user.seen" => UserSeen(UserSeen),
+        "user.changed" => UserChanged { user: UserId },
+        "card.outdated" => CardOutdated { item: Target },
         "user.erasing" => UserErasing { user: UserId },
         "timeline.configured" => TimelineConfigured { push_max_followers: u64 },
         "ranking.configured" => RankingConfigured { scope: Scope },

@@ -11,7 +11,7 @@ pub struct Like {
     #[serde(flatten)]
     pub head: LikeHead,
     pub active: bool,
-    /// When `active` last changed.
+    /// When `active` last changed. Only in rows from format 1 can it be before the target's time.
     pub since: Timestamp,
 }
 

@@ -83,6 +83,10 @@ impl StackOrigin {
         self.restore.as_ref().filter(|restore| restore.backup == *backup).map(|it| it.state)
     }
 
+    pub fn is_restoring(&self) -> bool {
+        self.restore.as_ref().is_some_and(|it| it.state != RestoreState::Finished)
+    }
+
     /// When the restored backup was taken, if `backup` may replace it. It may if it is a later
     /// backup of the same site, or if the restore never finished.
     pub fn replaceable_by(&self, backup: &BackupId) -> Option<Timestamp> {

@@ -32,6 +32,8 @@ pub struct Account {
     pub rebuilding_since: Option<Timestamp>,
     /// Older posts may be missing from the inbox, because a backfill or a rebuild met its cap.
     pub complete_since: Option<PostPosition>,
+    /// When a follow, mute or block last changed what this user's lists show.
+    pub ties_changed_at: Option<Timestamp>,
     /// The erasure that is in progress, if any.
     pub erasure: Option<Erasure>,
     /// When the last one ended.
@@ -52,6 +54,7 @@ impl Account {
             is_staff: false,
             rebuilding_since: None,
             complete_since: None,
+            ties_changed_at: None,
             erasure: None,
             erased_at: None,
         }

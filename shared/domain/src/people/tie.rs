@@ -51,19 +51,39 @@ pub enum ListKind {
 }
 
 impl ListKind {
-    /// Whether a viewer with this tie to another user sees what that user wrote.
-    pub fn shows(self, tie: Option<&Tie>) -> bool {
-        match (self, tie) {
-            (Self::Timeline, None) => false,
-            (Self::Link, _) | (_, None) => true,
-            (Self::Profile, Some(tie)) => !tie.is_barred(),
-            (Self::Mixed, Some(tie)) => !tie.is_barred() && !tie.muting,
-            (Self::Timeline, Some(tie)) => tie.following && !tie.muting,
+    /// Whether this kind of list shows an author who is excluded for these reasons.
+    pub fn shows(self, exclusions: &[Exclusion]) -> bool {
+        match self {
+            Self::Link => true,
+            Self::Profile => !exclusions.contains(&Exclusion::Blocked),
+            Self::Mixed => exclusions.iter().all(|it| *it == Exclusion::Unfollowed),
+            Self::Timeline => exclusions.is_empty(),
         }
     }
 }
 
+/// A reason for which a user's lists leave out another user's items.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Exclusion {
+    /// Either of the two blocks the other.
+    Blocked,
+    Muted,
+    /// It applies only to the timeline, whose inbox may still hold the other's posts.
+    Unfollowed,
+}
+
 impl Tie {
+    pub fn exclusions(&self) -> Vec<Exclusion> {
+        let reasons = [
+            (Exclusion::Blocked, self.is_barred()),
+            (Exclusion::Muted, self.muting),
+            (Exclusion::Unfollowed, self.first_follow.is_some() && !self.following),
+        ];
+        reasons.into_iter().filter_map(|(reason, applies)| applies.then_some(reason)).collect()
+    }
+
     pub fn none(user: UserId, other: UserId) -> Self {
         Self {
             user,

@@ -12,7 +12,7 @@ use crate::{TraceId, UserId, days, shifted};
 pub struct Delivery {
     pub author: UserId,
     pub mode: DeliveryMode,
-    /// The time of the newest outbox entry. It is recorded before the entry is pushed or not.
+    /// While posts are pushed, no outbox entry is later than this. It lets a rebuild skip authors.
     pub newest_entry: Option<Timestamp>,
 }
 
@@ -32,6 +32,14 @@ pub enum DeliveryMode {
     Leaving {
         listed_until: Timestamp,
     },
+}
+
+impl DeliveryMode {
+    /// The mode of an author whose newest unpushed post, if any, has this time.
+    pub fn leaving(newest_post: Option<Timestamp>, now: Timestamp) -> Self {
+        let expiry = newest_post.map_or(now, |time| shifted(time, INBOX_WINDOW));
+        Self::Leaving { listed_until: shifted(expiry.max(now), days(1)) }
+    }
 }
 
 /// A random number that identifies one checkpoint.
@@ -64,6 +72,13 @@ impl Delivery {
         }
     }
 
+    /// Records an outbox entry before it is pushed. A pulled author saves that write.
+    pub fn record_entry(&mut self, time: Option<Timestamp>) {
+        if self.is_pushed() {
+            self.newest_entry = self.newest_entry.max(time);
+        }
+    }
+
     /// Moves one step towards push or pull, if that step needs no other write.
     pub fn update_mode(&mut self, pull: bool, now: Timestamp, turn: &Turn) {
         self.mode = match (&self.mode, pull) {
@@ -75,8 +90,9 @@ impl Delivery {
             }
             (DeliveryMode::Listing { .. }, false) => DeliveryMode::Pushed,
             (DeliveryMode::Pulled, false) => {
-                let expiry = self.newest_entry.map_or(now, |time| shifted(time, INBOX_WINDOW));
-                DeliveryMode::Leaving { listed_until: shifted(expiry.max(now), days(1)) }
+                // Pulled posts are not recorded, so one may have been written just now.
+                self.newest_entry = self.newest_entry.max(Some(shifted(now, CLOCK_MARGIN)));
+                DeliveryMode::leaving(Some(now), now)
             }
             _ => return,
         };

@@ -84,6 +84,13 @@ impl Store {
         }
     }
 
+    /// Reads facts with their versions, strongly. Absent ones are left out.
+    pub(crate) async fn versioned<T: Fact>(&self, ids: &[T::Id]) -> Result<Vec<(T, u64)>> {
+        let items = self.get_items(ids.iter().map(T::key).collect(), Read::Strong).await?;
+        let fact = |item: Item| Ok((crate::version_of(&item), decode(T::TYPE, item)?));
+        items.into_values().map(|item| fact(item).map(|(version, fact)| (fact, version))).collect()
+    }
+
     /// Puts and deletes items with distinct keys, without conditions.
     pub(crate) async fn write_items(
         &self,

@@ -20,7 +20,7 @@ pub(crate) const FOLLOWING: &str = "following";
 /// Counts the changes to a row, so that a repair can tell whether its counts have moved.
 pub(crate) const COUNTED: &str = "counted";
 
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub struct PostCounts {
     pub likes: i64,

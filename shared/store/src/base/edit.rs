@@ -12,8 +12,7 @@ use aws_sdk_dynamodb::{
 use futures::FutureExt;
 
 use crate::{
-    Backoff, CURRENT_FORMAT, FORMAT, Item, Result, Store, StoreError, TYPE, keys::Key, number,
-    string,
+    Backoff, FORMAT, Item, Result, Store, StoreError, TYPE, format_of, keys::Key, number, string,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -36,7 +35,7 @@ enum Guard {
 
 impl Edit {
     pub fn of(kind: &'static str) -> Self {
-        let tags = [(TYPE.to_owned(), string(kind)), (FORMAT.to_owned(), number(CURRENT_FORMAT))];
+        let tags = [(TYPE.to_owned(), string(kind)), (FORMAT.to_owned(), format_of(kind))];
         Self { sets: tags.into(), ..Self::default() }
     }
 
@@ -74,6 +73,11 @@ impl Edit {
 
     pub fn if_below(mut self, name: &str, bound: u64) -> Self {
         self.guards.insert(name.to_owned(), Guard::AbsentOrBelow(bound));
+        self
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.merge(other);
         self
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use aws_sdk_dynamodb::types::Delete;
 use aws_sdk_dynamodb::{
     operation::put_item::PutItemError,
     types::{Put, ReturnValuesOnConditionCheckFailure, TransactWriteItem},
@@ -13,7 +14,7 @@ use teahouse_domain::{TraceId, days, shifted};
 
 use crate::{
     Backoff, Commit, Item, Position, Read, Record, Result, Store, StoreError, item,
-    keys::{EXPIRES_AT, Key, LIST_PK, LIST_SK, Partition},
+    keys::{EXPIRES_AT, Key, LIST_PK, LIST_SK, Partition, Table},
     number, number_at, string,
 };
 
@@ -33,6 +34,17 @@ pub trait Fact: Record + Serialize + Clone + PartialEq + Sync {
     /// The partitions of other indexes that also list the fact, at the same position.
     fn also_listed(&self) -> Vec<Partition> {
         Vec::new()
+    }
+
+    /// Runs after the fact has been written, to update copies that must not wait for a worker.
+    /// A process can die before this, so the write's event must lead to the same result.
+    fn after_write(
+        &self,
+        _before: Option<&Self>,
+        _store: &Store,
+        _stamp: &Stamp,
+    ) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
     }
 }
 
@@ -78,7 +90,7 @@ impl<T: Fact> Slot<T> {
         self.stored.as_ref().is_some_and(|(_, item)| is_as_restored(item))
     }
 
-    pub(crate) fn version(&self) -> u64 {
+    pub fn version(&self) -> u64 {
         self.stored.as_ref().map_or(0, |(_, item)| version_of(item))
     }
 
@@ -143,18 +155,23 @@ impl Store {
         stamp: &Stamp,
         decide: impl Fn(Option<T>) -> Result<(Option<T>, Vec<TransactWriteItem>, R), E>,
     ) -> Result<(Option<T>, R), E> {
+        let before = slot.fact().cloned();
         let mut backoff = Backoff::new();
-        loop {
+        let (decided, result) = loop {
             let (decided, related, result) = decide(slot.fact().cloned())?;
             let Some(fact) = decided.as_ref().filter(|&fact| Some(fact) != slot.fact()) else {
-                return Ok((decided, result));
+                break (decided, result);
             };
             match self.replace(&slot, fact, related, stamp).await? {
-                Ok(()) => return Ok((decided, result)),
+                Ok(()) => break (decided, result),
                 Err(current) => slot = Slot::holding(slot.key, current)?,
             }
             backoff.wait("a fact kept changing").await?;
+        };
+        if let Some(fact) = decided.as_ref().filter(|&fact| Some(fact) != before.as_ref()) {
+            fact.after_write(before.as_ref(), self, stamp).await?;
         }
+        Ok((decided, result))
     }
 
     /// Writes the fact. If the slot has changed, it returns the item that is there now.
@@ -212,6 +229,18 @@ impl Store {
             .set_expression_attribute_names(Some(guard.names))
             .set_expression_attribute_values(guard.values);
         Ok(TransactWriteItem::builder().put(put.build()?).build())
+    }
+
+    /// The write of a row that has no condition, for use in a transaction.
+    pub(crate) fn put_row(&self, table: Table, item: Item) -> Result<TransactWriteItem> {
+        let put = Put::builder().table_name(self.table_name(table)).set_item(Some(item));
+        Ok(TransactWriteItem::builder().put(put.build()?).build())
+    }
+
+    pub(crate) fn delete_row(&self, key: &Key) -> Result<TransactWriteItem> {
+        let delete = Delete::builder().table_name(self.table_name(key.table));
+        let delete = delete.set_key(Some(key.attributes())).build()?;
+        Ok(TransactWriteItem::builder().delete(delete).build())
     }
 
     /// Stores `item` as `version`, unless that version or a later one is stored already.

@@ -12,8 +12,14 @@ pub type Item = HashMap<String, AttributeValue>;
 
 pub const TYPE: &str = "type";
 pub const FORMAT: &str = "format";
-/// Raise this only for a change that older readers would misread. A new field is not one.
-pub const CURRENT_FORMAT: u64 = 1;
+/// The newest format that this release reads. Raise it only for a change that older readers would
+/// misread. A new field is not one.
+pub const CURRENT_FORMAT: u64 = 2;
+
+/// The format in which rows of this type are written. Format 2 changed only the rows with cards.
+pub fn format_of(kind: &str) -> AttributeValue {
+    number(if matches!(kind, "card" | "comment_counts") { 2 } else { 1 })
+}
 
 /// An item that is read by its ID.
 pub trait Record: DeserializeOwned + Send {
@@ -44,7 +50,7 @@ pub fn number_at<T: std::str::FromStr>(item: &Item, name: &str) -> Option<T> {
 pub fn tagged(key: &Key, kind: &'static str) -> Item {
     let mut item = key.attributes();
     item.insert(TYPE.to_owned(), string(kind));
-    item.insert(FORMAT.to_owned(), number(CURRENT_FORMAT));
+    item.insert(FORMAT.to_owned(), format_of(kind));
     item
 }
 

@@ -88,7 +88,7 @@ impl<T> Listing<T> {
     }
 
     /// Reads with strong consistency, which an index does not support.
-    pub(crate) fn strongly(self) -> Self {
+    pub fn strongly(self) -> Self {
         Self { read: Read::Strong, ..self }
     }
 

@@ -12,7 +12,9 @@ mod markers;
 mod merge;
 mod rate_limits;
 mod settings;
+mod site_state;
 
+pub use self::site_state::*;
 pub use self::{
     batch::*, counts::*, edit::*, error::*, facts::*, listing::*, merge::*, rate_limits::*,
 };

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use futures::future::try_join_all;
+use jiff::Timestamp;
 use serde::Deserialize;
 use teahouse_domain::{
     CircleId, CommentId, PostId, UserId,
@@ -14,11 +15,13 @@ use teahouse_domain::{
     counting::CountChange,
 };
 
-use super::{CHANGES, HotPointer, ThreadRanking};
+use super::HotPointer;
 use crate::{
-    COMMENTS, CircleCounts, CommentCounts, Edit, Listing, Merge, Order, Position, PostCounts,
-    REPLIES, Read, Record, Result, Slice, Store,
-    keys::{self, COMMENT_SHARDS, Key, Partition},
+    COMMENTS, CircleCounts, CommentCounts, Edit, Entry, Item, Listing, Merge, Order, Position,
+    PostCounts, REPLIES, Read, Record, Result, SiteState, Slice, Store, StoreError,
+    comments::CommentRow,
+    decode,
+    keys::{self, CARD_PK, COMMENT_SHARDS, Index, Key, Partition},
     number_at, plain_id, record, timed_id,
 };
 
@@ -50,7 +53,6 @@ impl ListHeader {
             CommentList::Thread(post) => head::<PostCounts>(post, COMMENTS),
             CommentList::Circle(post, id) => head::<CircleCounts>(&(*post, id.clone()), COMMENTS),
             CommentList::Replies(parent) => head::<CommentCounts>(parent, REPLIES),
-            CommentList::Engaged(post) => head::<ThreadRanking>(post, CHANGES),
         }
     }
 }
@@ -76,8 +78,42 @@ impl BusyLists {
     }
 }
 
-pub(crate) fn shards(list: &CommentList, spread: bool) -> impl Iterator<Item = Partition> {
+fn shards(list: &CommentList, spread: bool) -> impl Iterator<Item = Partition> {
     (0..if spread { COMMENT_SHARDS } else { 1 }).map(|shard| keys::list_shard(list, shard))
+}
+
+/// A comment that a list names, with as much as the list knows about it.
+#[derive(Debug, Clone)]
+pub struct CommentEntry {
+    pub id: CommentId,
+    pub created_at: Option<Timestamp>,
+    pub row: Option<CommentRow>,
+}
+
+impl From<CommentId> for CommentEntry {
+    fn from(id: CommentId) -> Self {
+        Self { id, created_at: None, row: None }
+    }
+}
+
+impl Slice<CommentId> {
+    pub fn into_entries(self) -> Slice<CommentEntry> {
+        let entry = |Entry { position, value }: Entry<CommentId>| Entry {
+            value: CommentEntry { created_at: position.time(), ..value.into() },
+            position,
+        };
+        Slice {
+            entries: self.entries.into_iter().map(entry).collect(),
+            resume_after: self.resume_after,
+        }
+    }
+}
+
+fn entry(position: &Position, item: Item) -> Result<Option<CommentEntry>> {
+    let id = position.timed_id().ok_or(StoreError::Malformed("list entry"))?;
+    // Only one of the indexes holds more than keys.
+    let row = item.contains_key(CARD_PK).then(|| decode(CommentRow::TYPE, item)).transpose()?;
+    Ok(Some(CommentEntry { id, created_at: position.time(), row }))
 }
 
 /// One list of comments, in one order.
@@ -135,15 +171,18 @@ impl Store {
         &self,
         listing: &CommentListing,
         spread: bool,
+        site: &SiteState,
         after: Option<&Position>,
         limit: usize,
-    ) -> Result<Slice<CommentId>> {
+    ) -> Result<Slice<CommentEntry>> {
         let mut queries = Vec::new();
-        for (nth, shard) in shards(&listing.list, spread).enumerate() {
-            // The other shards fill evenly. If one has more than is read, the slice is only
-            // shorter.
-            let limit = if nth == 0 { limit } else { limit.min(limit / 4 + 4) };
-            let shard = Listing::new(shard, listing.order, timed_id);
+        for (nth, mut shard) in shards(&listing.list, spread).enumerate() {
+            if !site.is_upgraded() && shard.index == Some(Index::Cards) {
+                shard.index = Some(Index::List);
+            }
+            // The other shards fill evenly. If one has more than is read, the slice is shorter.
+            let limit = if nth == 0 { limit } else { limit.min(limit / 5 + 2) };
+            let shard = Listing::new(shard, listing.order, entry);
             queries.push(async move { self.list(&shard, after, limit).await });
         }
         Ok(Merge::of(listing.order, limit, try_join_all(queries).await?))

@@ -3,7 +3,7 @@
 use teahouse_domain::{CommentId, UserId, comments::Comment};
 
 use crate::{
-    Fact, Listing, Order, Position,
+    Fact, Listing, Order, Position, Result, Stamp, Store,
     keys::{self, Partition},
     record, timed_id,
 };
@@ -11,6 +11,13 @@ use crate::{
 record!(Comment, "comment", |id: CommentId| keys::comment(*id));
 
 impl Fact for Comment {
+    async fn after_write(&self, before: Option<&Self>, store: &Store, _: &Stamp) -> Result<()> {
+        if before.is_some_and(|before| before.is_outdated_by(self)) {
+            store.refresh_comment_cards(vec![self.head.id]).await?;
+        }
+        Ok(())
+    }
+
     fn listed(&self) -> Option<(String, Position)> {
         let head = &self.head;
         self.content.latest_body()?;

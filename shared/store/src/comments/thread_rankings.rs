@@ -1,27 +1,30 @@
 //! Tracks which threads need ranking, and which of their comments have changed.
 //!
-//! The transaction that counts a like or a reply also moves the comment to the current minute of
-//! its thread's engaged list, and marks the thread as due. So nothing is lost while ranking is
-//! paused.
+//! After a batch, `tally` logs the current counts of the comments that it touched, and marks their
+//! threads as due. So nothing is lost while ranking is paused.
+
+use std::collections::BTreeMap;
 
 use futures::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use teahouse_domain::{
-    CircleId, CommentId, PostId,
-    comments::{CommentList, Engagement, TopComment},
+    CircleId, Fingerprint, PostId,
+    comments::{Engagement, TopComment},
     shifted,
 };
 
-use super::{BusyLists, shards};
 use crate::{
-    APPLIED_ACTIVE, CommentCounts, Commit, Edit, Item, LIKES, Listing, Order, Position, REPLIES,
-    Record, Result, Slice, Store, StoreError, item,
-    keys::{self, ENGAGED_PK, ENGAGED_SK, Key, LIST_PK, LIST_SK, Numbered},
+    APPLIED_ACTIVE, APPLIED_VERSION, COUNTED, CommentCounts, Commit, Edit, Item, LIKES, Listing,
+    Order, Position, REPLIES, Read, Record, Result, Slice, Store, item,
+    keys::{self, LIST_PK, LIST_SK, Numbered, Table},
     number, number_at, record, string, timed_id,
 };
 
-pub(crate) const CHANGES: &str = "changes";
+const LOG_ROW: &str = "engagement";
+/// This keeps a row of the log within a few write units.
+const LOGGED_PER_ROW: usize = 100;
+const CHANGES: &str = "changes";
 const CHANGED_SINCE: &str = "changed_since";
 /// A change this old has been indexed, and no ranking that missed it is still running.
 const SETTLED_AFTER: SignedDuration = SignedDuration::from_mins(3);
@@ -37,7 +40,6 @@ pub struct ThreadRanking {
     pub changed_since: Option<Timestamp>,
     changed_at: Option<Timestamp>,
     changes: Option<u64>,
-    spread: bool,
 }
 
 record!(ThreadRanking, "thread_ranking", |post: PostId| keys::thread_ranking(*post));
@@ -47,54 +49,39 @@ fn due_under(weights_version: u64, post: PostId) -> Position {
     Position(format!("{}#{post}", Numbered(weights_version)))
 }
 
-/// Positions are by the minute, so that a popular comment seldom moves in the index.
-fn minute_of(time: Timestamp) -> Numbered {
-    Numbered(time.as_second().max(0).unsigned_abs() / 60)
-}
-
-pub(crate) fn mark_for_ranking(
-    comment: &TopComment,
-    busy: &BusyLists,
-    now: Timestamp,
-) -> [(Key, Edit); 2] {
-    let TopComment { id, post_id, circle, created_at } = comment;
-    let circle = circle.as_ref().map_or("", CircleId::as_str);
-    let position = format!("{}#{circle}#{}", minute_of(now), Position::timed(*created_at, id));
-    let engaged = Edit::of(CommentCounts::TYPE)
-        .set(ENGAGED_PK, string(busy.partition(&CommentList::Engaged(*post_id), *id).pk))
-        .set(ENGAGED_SK, string(position));
-    let due = Edit::of(ThreadRanking::TYPE)
-        .add(CHANGES, 1)
-        .set("changed_at", string(now))
-        .set_if_absent(CHANGED_SINCE, string(now))
-        .set(LIST_PK, string(keys::thread_rankings().pk))
-        .set(LIST_SK, string(due_under(0, *post_id)));
-    [(CommentCounts::key(id), engaged), (ThreadRanking::key(post_id), due)]
-}
-
-#[derive(Debug, Clone)]
-pub struct EngagedComments {
+/// A top-level comment's counts at one moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EngagedComment {
     pub circle: Option<CircleId>,
     pub engagement: Engagement,
-    minute: u64,
+    /// It grows with each change to the comment's counts or status.
+    version: u64,
 }
 
-impl EngagedComments {
-    fn decode(position: &Position, row: &Item) -> Option<Self> {
-        let (minute, rest) = position.0.split_once('#')?;
-        let (circle, creation) = rest.split_once('#')?;
-        let creation = Position(creation.to_owned());
+impl EngagedComment {
+    fn of(comment: &TopComment, row: &Item) -> Self {
         // A like can be counted before the comment itself is.
         let is_removed = row.get(APPLIED_ACTIVE).is_some_and(|it| it.as_bool() == Ok(&false));
         let count = |name: &str| number_at(row, name).filter(|_| !is_removed).unwrap_or(0);
         let engagement = Engagement {
-            id: creation.timed_id::<CommentId>()?.0,
-            created_micros: creation.time()?.as_microsecond(),
+            id: comment.id.0,
+            created_micros: comment.created_at.as_microsecond(),
             likes: count(LIKES),
             replies: count(REPLIES),
         };
-        Some(Self { circle: circle.parse().ok(), engagement, minute: minute.parse().ok()? })
+        let versions = [COUNTED, APPLIED_VERSION].map(|name| number_at::<u64>(row, name));
+        Self {
+            circle: comment.circle.clone(),
+            engagement,
+            version: versions.into_iter().flatten().sum(),
+        }
     }
+}
+
+#[derive(Serialize, Deserialize)]
+struct LogRow {
+    #[serde(with = "teahouse_domain::packed")]
+    comments: Vec<EngagedComment>,
 }
 
 impl ThreadRanking {
@@ -127,29 +114,64 @@ impl Store {
         item::decode(ThreadRanking::TYPE, row)
     }
 
-    /// The comments whose engagement has changed after `since`, in the order of their changes.
+    /// Logs these comments' counts, and marks their threads as due.
+    pub async fn log_engagement(&self, comments: &[TopComment]) -> Result<()> {
+        // The time is taken first, so that the latest row of the log has the latest counts.
+        let now = self.now();
+        let keys = comments.iter().map(|it| CommentCounts::key(&it.id)).collect();
+        let mut rows = self.get_items(keys, Read::Strong).await?;
+        let mut threads = BTreeMap::<PostId, Vec<EngagedComment>>::new();
+        for comment in comments {
+            let row = rows.remove(&CommentCounts::key(&comment.id));
+            // A comment that has never been liked or answered is in no hot list.
+            if let Some(row) = row.filter(|row| row.contains_key(COUNTED)) {
+                threads.entry(comment.post_id).or_default().push(EngagedComment::of(comment, &row));
+            }
+        }
+        let mut log = Vec::new();
+        for (post, engaged) in &threads {
+            for comments in engaged.chunks(LOGGED_PER_ROW) {
+                let hash = Fingerprint::of(&[&format!("{comments:?}")]);
+                let key = keys::engagement_log(*post).key(Position::timed(now, hash.as_str()));
+                log.push(item::encode(&key, LOG_ROW, &LogRow { comments: comments.to_vec() })?);
+            }
+        }
+        self.write_items(Table::ReactionViews, log, Vec::new()).await?;
+        let marks = threads.into_keys().map(|post| async move {
+            let due = Edit::of(ThreadRanking::TYPE)
+                .add(CHANGES, 1)
+                .set("changed_at", string(now))
+                .set_if_absent(CHANGED_SINCE, string(now))
+                .set(LIST_PK, string(keys::thread_rankings().pk))
+                .set(LIST_SK, string(due_under(0, post)));
+            self.apply(&ThreadRanking::key(&post), due).await
+        });
+        try_join_all(marks).await.map(drop)
+    }
+
+    /// The latest counts of the comments whose engagement has changed after `since`.
     pub async fn engaged_comments(
         &self,
         post: PostId,
-        claim: &ThreadRanking,
         since: Option<Timestamp>,
-    ) -> Result<Vec<EngagedComments>> {
-        let decode = |position: &Position, row: Item| {
-            EngagedComments::decode(position, &row)
-                .map(Some)
-                .ok_or(StoreError::Malformed("list entry"))
-        };
-        let start = since.map(|time| Position(minute_of(time).to_string()));
-        let mut reads = vec![];
-        for shard in shards(&CommentList::Engaged(post), claim.spread) {
-            let listing = Listing::new(shard, Order::Ascending, decode);
-            let start = start.clone();
-            reads.push(async move { self.list_after(&listing, start, usize::MAX).await });
+    ) -> Result<Vec<EngagedComment>> {
+        let decode = |_: &Position, row: Item| item::decode::<LogRow>(LOG_ROW, row).map(Some);
+        let listing = Listing::new(keys::engagement_log(post), Order::Ascending, decode);
+        let mut after = since.map(|time| Position::timed(time, ""));
+        let mut latest = BTreeMap::<_, EngagedComment>::new();
+        loop {
+            let slice = self.list(&listing, after.as_ref(), 1_000).await?;
+            for comment in slice.entries.into_iter().flat_map(|it| it.value.comments) {
+                let id = comment.engagement.id;
+                if latest.get(&id).is_none_or(|known| known.version <= comment.version) {
+                    latest.insert(id, comment);
+                }
+            }
+            after = slice.resume_after;
+            if after.is_none() {
+                return Ok(latest.into_values().collect());
+            }
         }
-        let mut engaged: Vec<EngagedComments> =
-            try_join_all(reads).await?.into_iter().flatten().collect();
-        engaged.sort_by_key(|comment| comment.minute);
-        Ok(engaged)
     }
 
     /// Records a ranking that began at `began`. The thread stays due until its changes settle.

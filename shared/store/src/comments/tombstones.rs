@@ -10,7 +10,7 @@ use super::BusyLists;
 use crate::{
     APPLIED_VERSION, Backoff, CommentCounts, Commit, CounterLocation, Edit, Item, Position,
     REPLIES, Read, Record, Result, Store, TOMBSTONES, decode,
-    keys::{self, CIRCLE_PK, LIST_PK, LIST_SK},
+    keys::{self, CARD_PK, CIRCLE_PK, LIST_PK, LIST_SK},
     string,
 };
 
@@ -28,6 +28,7 @@ pub(crate) fn place(
     comment: &CommentHead,
     published: bool,
     busy: &BusyLists,
+    is_upgraded: bool,
 ) -> Edit {
     edit = edit.set(LIST_SK, string(Position::timed(comment.created_at, comment.id)));
     if let Some(parent) = comment.parent_id {
@@ -38,10 +39,20 @@ pub(crate) fn place(
         edit = edit.set(name, string(keys::list_shard(&list, 0).pk));
         if published {
             let shard = busy.partition(&list, comment.id);
-            edit = edit.set_if_absent(shard.pk_name(), string(shard.pk));
+            edit = list_in(edit, shard.pk_name(), &shard.pk, is_upgraded);
         }
     }
     edit
+}
+
+/// Adds the row to an index. Until the upgrade ends, pages read the index that format 1 used.
+fn list_in(edit: Edit, name: &str, partition: &str, is_upgraded: bool) -> Edit {
+    let edit = edit.set_if_absent(name, string(partition));
+    if name == CARD_PK && !is_upgraded {
+        edit.set_if_absent(LIST_PK, string(partition))
+    } else {
+        edit
+    }
 }
 
 #[derive(Deserialize)]
@@ -51,6 +62,7 @@ struct Node {
     applied_active: Option<bool>,
     home: Option<String>,
     circle_home: Option<String>,
+    card_pk: Option<String>,
     list_pk: Option<String>,
     parent: Option<CommentId>,
     #[serde(default)]
@@ -64,7 +76,7 @@ pub(crate) fn judge(row: &Item) -> Result<(bool, Option<CommentId>)> {
     let tombstone = !published && node.counts.leads_to_replies();
     let listed = published || tombstone;
     let in_circle = row.contains_key(CIRCLE_PK) == (listed && node.circle_home.is_some());
-    let is_right = tombstone == node.is_tombstone && listed == node.list_pk.is_some() && in_circle;
+    let is_right = tombstone == node.is_tombstone && listed == node.card_pk.is_some() && in_circle;
     Ok((is_right, node.parent.filter(|_| node.is_tombstone)))
 }
 
@@ -108,7 +120,8 @@ impl Store {
         };
         let tombstone = !published && node.counts.leads_to_replies();
         let listed = published || tombstone;
-        if tombstone == node.is_tombstone && listed == node.list_pk.is_some() {
+        let is_placed = listed == node.card_pk.is_some() && (listed || node.list_pk.is_none());
+        if tombstone == node.is_tombstone && is_placed {
             return Ok(Commit::Done);
         }
         let mut edit =
@@ -116,11 +129,13 @@ impl Store {
         for name in [APPLIED_VERSION, REPLIES, TOMBSTONES, IS_TOMBSTONE] {
             edit = edit.if_still(name, row.get(name).cloned());
         }
-        for (name, home) in [(LIST_PK, &node.home), (CIRCLE_PK, &node.circle_home)] {
-            edit = match home.as_ref().filter(|_| listed) {
-                Some(home) => edit.set_if_absent(name, string(home)),
-                None => edit.remove(name),
-            };
+        if listed {
+            let is_upgraded = self.is_upgraded().await?;
+            for (name, home) in [(CARD_PK, &node.home), (CIRCLE_PK, &node.circle_home)] {
+                edit = home.iter().fold(edit, |edit, home| list_in(edit, name, home, is_upgraded));
+            }
+        } else {
+            edit = edit.remove(CARD_PK).remove(LIST_PK).remove(CIRCLE_PK);
         }
         let delta = i64::from(tombstone) - i64::from(node.is_tombstone);
         let Some(parent) = node.parent.filter(|_| delta != 0) else {

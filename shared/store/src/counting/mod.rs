@@ -1,5 +1,6 @@
 //! The writes of `tally`: markers, counts, list entries, points and notifications.
 
+mod copies;
 pub(crate) mod dependent_awards;
 mod received;
 mod tally;

@@ -9,7 +9,7 @@ use super::dependent_awards;
 use crate::{
     APPLIED_ACTIVE, APPLIED_CHANGE_DAY, APPLIED_DAY, APPLIED_VERSION, AUTHOR, Commit,
     CounterLocation, Edit, Position, Result, Store,
-    comments::{BusyLists, thread_rankings, tombstones},
+    comments::{BusyLists, CardEdits, tombstones},
     gather,
     keys::{self, Key, LIST_PK, LIST_SK, SECTION_PK},
     marker_row,
@@ -20,6 +20,14 @@ use crate::{
 };
 
 const MAX_TRANSACTION_ROWS: usize = 100;
+
+/// What is needed to write the list entries of a batch's comments.
+#[derive(Debug)]
+pub struct ListEntries {
+    pub busy: BusyLists,
+    cards: CardEdits,
+    is_upgraded: bool,
+}
 
 /// Changes that fit in one transaction, with their edits of shared rows merged.
 #[derive(Debug, Default)]
@@ -32,7 +40,7 @@ impl Transaction {
     /// Packs the changes of distinct facts into as few transactions as possible.
     pub fn pack(
         mut steps: Vec<CountChange>,
-        busy: &BusyLists,
+        entries: &ListEntries,
         named_actors: &NamedActors,
         booking_time: BookingTime,
     ) -> Vec<Self> {
@@ -42,7 +50,7 @@ impl Transaction {
         let mut full = Vec::new();
         let mut open = Self::default();
         for step in steps {
-            let mut edits = edits_of(&step, busy, booking_time);
+            let mut edits = edits_of(&step, entries, booking_time);
             edits.extend(
                 step.notifications
                     .iter()
@@ -67,7 +75,7 @@ impl Transaction {
 }
 
 /// The marker's row is also the list entry, so a list cannot disagree with its count.
-fn marker_edit(step: &CountChange, busy: &BusyLists) -> (Key, Edit) {
+fn marker_edit(step: &CountChange, entries: &ListEntries) -> (Key, Edit) {
     let (key, kind) = marker_row(&step.subject.id());
     let edit = Edit::of(kind)
         .if_still(APPLIED_VERSION, step.before.map(|marker| number(marker.version)))
@@ -84,13 +92,21 @@ fn marker_edit(step: &CountChange, busy: &BusyLists) -> (Key, Edit) {
                 .set(LIST_SK, string(Position::timed(post.created_at, post.id))),
             None => edit.remove(SECTION_PK).remove(LIST_PK),
         },
-        CountedFact::Comment(comment) => tombstones::place(edit, comment, step.after.active, busy),
+        CountedFact::Comment(comment) => {
+            let card = entries.cards.0.get(&comment.id).map(|(_, card)| card.clone());
+            let edit = edit.and(card.unwrap_or_default());
+            tombstones::place(edit, comment, step.after.active, &entries.busy, entries.is_upgraded)
+        }
         CountedFact::Like(_) | CountedFact::Follow(_) | CountedFact::Grant(_) => edit,
     };
     (key, edit)
 }
 
-fn edits_of(step: &CountChange, busy: &BusyLists, booking_time: BookingTime) -> Vec<(Key, Edit)> {
+fn edits_of(
+    step: &CountChange,
+    entries: &ListEntries,
+    booking_time: BookingTime,
+) -> Vec<(Key, Edit)> {
     let counts =
         step.counts.iter().map(|(counter, delta)| CounterLocation::of(counter).add(*delta));
     let bookings = step.bookings.iter().flat_map(|booking| days::edits_of(booking, booking_time));
@@ -98,15 +114,23 @@ fn edits_of(step: &CountChange, busy: &BusyLists, booking_time: BookingTime) -> 
         .deposits
         .iter()
         .map(|(dependent, booking)| dependent_awards::record_deposit(dependent, booking));
-    let reranked = step
-        .reranked_comment()
-        .into_iter()
-        .flat_map(|it| thread_rankings::mark_for_ranking(&it, busy, booking_time.now));
-    let edits = [marker_edit(step, busy)].into_iter().chain(counts).chain(bookings);
-    edits.chain(deposits).chain(reranked).chain(busy.marks(step)).collect()
+
+    let edits = [marker_edit(step, entries)].into_iter().chain(counts).chain(bookings);
+    edits.chain(deposits).chain(entries.busy.marks(step)).collect()
 }
 
 impl Store {
+    pub async fn list_entries(&self, steps: &[CountChange]) -> Result<ListEntries> {
+        let comments = Vec::from_iter(steps.iter().filter_map(|step| match &step.subject {
+            CountedFact::Comment(comment) => Some(comment.id),
+            _ => None,
+        }));
+        let is_upgraded = async { Ok(comments.is_empty() || self.is_upgraded().await?) };
+        let (busy, cards, is_upgraded) =
+            tokio::try_join!(self.busy_lists(steps), self.card_edits(&comments), is_upgraded)?;
+        Ok(ListEntries { busy, cards, is_upgraded })
+    }
+
     pub async fn commit(&self, transaction: Transaction) -> Result<Commit> {
         self.apply_together(transaction.rows).await
     }

@@ -21,20 +21,22 @@ pub fn events_from_images(old: serde_dynamo::Item, new: serde_dynamo::Item) -> R
         return Ok(Vec::new());
     };
     let review = write.review_change();
-    let changes = [write.change(), review];
+    let card = write.card_change();
+    let changes = [write.change(), review, card];
     let [pk, sk] = [PK, SK].map(|name| string_at(&new, name).unwrap_or_default().to_owned());
     let Envelope { version, stamp } = decode("fact", new)?;
     // A tie's key is two user IDs, so the length is needed to show where the first one ends.
     let id = format!("{}:{pk}/{sk}@{version}", pk.len());
-    let events = changes.into_iter().zip(["", "+review"]).filter_map(|(change, suffix)| {
-        Some(Event {
-            id: format!("{id}{suffix}"),
-            version,
-            at: stamp.changed_at,
-            trace_id: stamp.trace_id.clone(),
-            change: change?,
-        })
-    });
+    let events =
+        changes.into_iter().zip(["", "+review", "+card"]).filter_map(|(change, suffix)| {
+            Some(Event {
+                id: format!("{id}{suffix}"),
+                version,
+                at: stamp.changed_at,
+                trace_id: stamp.trace_id.clone(),
+                change: change?,
+            })
+        });
     Ok(events.collect())
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use futures::future::try_join_all;
 use teahouse_domain::{
-    Act, ActOutcome, ItemId, Status,
+    Act, ActOutcome, ItemId,
     comments::Comment,
     moderation::{AuditEntry, AuthorNotice, Item},
     people::Account,
@@ -126,22 +126,9 @@ impl Store {
         change: impl Fn(&mut Item) -> (Vec<RelatedWrite>, R),
     ) -> Result<Option<R>> {
         match slot {
-            ItemSlot::Comment(slot) => Ok(self.change_fact(slot, stamp, change).await?.1),
-            ItemSlot::Name(slot) => Ok(self.change_fact(slot, stamp, change).await?.1),
-            ItemSlot::Post(slot) => {
-                let was_published = slot.fact().is_some_and(|post| post.content.is_published());
-                let (post, result) = self.change_fact(slot, stamp, change).await?;
-                // `tally` does this too, but a removal must not wait behind its queue.
-                let is_removed = |post: &Post| match post.content.status() {
-                    Status::Published => false,
-                    Status::Deleted => true,
-                    Status::Pending | Status::Held | Status::Rejected => was_published,
-                };
-                if let Some(post) = post.filter(|it| is_removed(it) && it.head.section.is_some()) {
-                    self.refresh_card(post.head.id).await?;
-                }
-                Ok(result)
-            }
+            ItemSlot::Post(slot) => self.change_fact(slot, stamp, change).await,
+            ItemSlot::Comment(slot) => self.change_fact(slot, stamp, change).await,
+            ItemSlot::Name(slot) => self.change_fact(slot, stamp, change).await,
         }
     }
 
@@ -150,7 +137,7 @@ impl Store {
         slot: Slot<F>,
         stamp: &Stamp,
         change: impl Fn(&mut Item) -> (Vec<RelatedWrite>, R),
-    ) -> Result<(Option<F>, Option<R>)> {
+    ) -> Result<Option<R>> {
         let changing = self.revise_with(slot, stamp, |fact| {
             let Some(mut item) = fact.map(F::into_item) else {
                 return Ok((None, Vec::new(), None));
@@ -159,7 +146,7 @@ impl Store {
 
             Ok::<_, StoreError>((F::from_item(item), related, Some(result)))
         });
-        changing.await
+        Ok(changing.await?.1)
     }
 
     /// The review queue, oldest first. An entry may be a second behind its item.

@@ -1,6 +1,6 @@
 //! Rows that are written in one transaction with a fact, so that neither exists without the other.
 
-use aws_sdk_dynamodb::types::{Delete, Put, TransactWriteItem};
+use aws_sdk_dynamodb::types::TransactWriteItem;
 use teahouse_domain::{
     Fingerprint, ItemId, UserId,
     moderation::{AuditEntry, AuthorNotice, DeletedItem},
@@ -66,13 +66,10 @@ impl Store {
             }
             RelatedWrite::DiscardDeleted(owner, item) => {
                 let key = DeletedItem::key(&(owner.clone(), item.clone()));
-                let delete = Delete::builder().table_name(self.table_name(key.table));
-                let delete = delete.set_key(Some(key.attributes())).build()?;
-                return Ok(TransactWriteItem::builder().delete(delete).build());
+                return self.delete_row(&key);
             }
         };
-        let put = Put::builder().table_name(self.table_name(table)).set_item(Some(item));
-        Ok(TransactWriteItem::builder().put(put.build()?).build())
+        self.put_row(table, item)
     }
 
     /// Like [`Self::revise`], but `related` is written too if the fact changes.

@@ -29,9 +29,9 @@ fn is_person(user: &UserId) -> bool {
 }
 
 impl Row {
-    /// This row describes the stack itself, so it is neither backed up nor cleared.
+    /// These rows describe the stack itself, so they are neither backed up nor cleared.
     fn is_stack_origin(&self) -> bool {
-        self.key == StackOrigin::key(&())
+        self.key == StackOrigin::key(&()) || self.key == keys::health()
     }
 
     pub fn into_backup(mut self) -> Result<Option<BackupRecord>> {

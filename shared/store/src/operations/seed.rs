@@ -3,9 +3,9 @@
 
 use teahouse_domain::{
     Content, Fingerprint, Origin, SectionId, Status, UserId,
-    people::{Account, Tie},
+    people::{Account, Byline, Tie},
     points::{Action, Earner},
-    posts::{Card, Post, PostBody, PostHead},
+    posts::{Post, PostBody, PostCard, PostHead},
     ranking::Candidate,
     timelines::Delivery,
 };
@@ -16,6 +16,7 @@ use crate::{
     keys::{self, LIST_PK, LIST_SK, SECTION_PK},
     number,
     points::{CREATED, DAY_ROW, WRITES, days},
+    posts::{PostRow, cards::CARD},
     string,
     timelines::{FOLLOWER, PULL},
 };
@@ -69,9 +70,13 @@ impl Seed {
         let body = PostBody { text: Some(text.to_owned()), ..PostBody::default() };
         let head = PostHead::new(id, author, section, created_at, origin);
         let content = Content::new(Status::Published, body);
-        let card = Card::of(&Post::new(head, content, Fingerprint::of(&[text])));
-        let card = item::encode(&Card::key(&id), Card::TYPE, &card)?;
-        self.views.extend([counts.into(), card.into()]);
+        let post = Post::new(head, content, Fingerprint::of(&[text]));
+        let mut row = item::tagged(&PostRow::key(&id), PostRow::TYPE);
+        row.insert(CARD.to_owned(), item::attribute(CARD, &PostCard::of(&post, Byline::of(None)))?);
+        row.extend(
+            [(LIKES, likes), (COMMENTS, comments)].map(|(name, n)| (name.to_owned(), number(n))),
+        );
+        self.views.extend([counts.into(), row.into()]);
         Ok(())
     }
 

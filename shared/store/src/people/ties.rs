@@ -1,20 +1,24 @@
 //! Ties between users, and the lists that they form.
 
-use std::collections::HashSet;
-
+use futures::FutureExt;
 use teahouse_domain::{UserId, people::Tie, timelines::MAX_FOLLOWS_TO_PULL};
 
 use crate::{
     Backoff, Commit, Fact, Item, Listing, Order, Position, Record, Result, Slot, Stamp, Store,
-    StoreError, decode, keys, plain_id, record, tagged, whole,
+    StoreError, decode, keys, plain_id, record, whole,
 };
 
 record!(Tie, "tie", |(user, other): (UserId, UserId)| keys::ties(user).key(other));
 
-/// With more than this, it is no more expensive to read the ties themselves.
-const MAX_MUTES_AND_BLOCKS: usize = 200;
-
 impl Fact for Tie {
+    async fn after_write(&self, before: Option<&Self>, store: &Store, stamp: &Stamp) -> Result<()> {
+        if before.map(Self::exclusions).unwrap_or_default() == self.exclusions() {
+            return Ok(());
+        }
+        // It is boxed because it revises another fact, which makes this function recursive.
+        store.note_ties_changed(&self.user, stamp).boxed().await
+    }
+
     fn listed(&self) -> Option<(String, Position)> {
         (self.muting || self.blocking)
             .then(|| (keys::muted_or_blocked_by(&self.user).pk, Position::of_user(&self.other)))
@@ -38,27 +42,6 @@ impl Listing<UserId> {
     /// The users whom `user` mutes or blocks.
     pub fn muted_or_blocked_by(user: &UserId) -> Self {
         Self::new(keys::muted_or_blocked_by(user), Order::Ascending, plain_id)
-    }
-}
-
-/// Everyone whom a user has ever muted, blocked or been blocked by. Ties to anyone else hide
-/// nothing, so a page need not read them.
-#[derive(Debug, PartialEq, Eq)]
-pub enum MutesAndBlocks {
-    Only(HashSet<UserId>),
-    TooManyToList,
-}
-
-impl MutesAndBlocks {
-    pub fn nobody() -> Self {
-        Self::Only(HashSet::new())
-    }
-
-    pub fn cover(&self, other: &UserId) -> bool {
-        match self {
-            Self::Only(users) => users.contains(other),
-            Self::TooManyToList => true,
-        }
     }
 }
 
@@ -91,22 +74,6 @@ impl Store {
         Ok(FirstFollows { users, are_all })
     }
 
-    pub async fn mutes_and_blocks(&self, user: &UserId) -> Result<MutesAndBlocks> {
-        let listing =
-            Listing::new(keys::mutes_and_blocks(user), Order::Ascending, plain_id).strongly();
-        let slice = self.list(&listing, None, MAX_MUTES_AND_BLOCKS).await?;
-        Ok(match slice.resume_after {
-            None => MutesAndBlocks::Only(slice.values().into_iter().collect()),
-            Some(_) => MutesAndBlocks::TooManyToList,
-        })
-    }
-
-    /// This must be written before the tie, so that no reader misses a mute or a block.
-    async fn list_mute_or_block(&self, user: &UserId, other: &UserId) -> Result<()> {
-        let key = keys::mutes_and_blocks(user).key(other);
-        self.put_if_newer(&key, 1, tagged(&key, "caution")).await
-    }
-
     pub async fn set_mute(
         &self,
         user: &UserId,
@@ -114,9 +81,6 @@ impl Store {
         on: bool,
         stamp: &Stamp,
     ) -> Result<()> {
-        if on {
-            self.list_mute_or_block(user, other).await?;
-        }
         self.change_tie(user, other, stamp, |tie| tie.muting = on).await.map(drop)
     }
 
@@ -140,12 +104,14 @@ impl Store {
         stamp: &Stamp,
         change: impl Fn(&mut Tie),
     ) -> Result<Tie> {
-        let changed = self.revise(slot, stamp, |stored| {
-            let mut tie = stored.clone().unwrap_or_else(|| none.clone());
+        let changing = self.revise_in_transaction(slot, stamp, |stored| {
+            let before = stored.clone().unwrap_or_else(|| none.clone());
+            let mut tie = before.clone();
             change(&mut tie);
-            Ok::<_, StoreError>((stored.is_some() || tie != none).then_some(tie))
+            let exclusions = self.exclusion_changes(&before, &tie)?;
+            Ok::<_, StoreError>(((stored.is_some() || tie != none).then_some(tie), exclusions, ()))
         });
-        Ok(changed.await?.unwrap_or(none))
+        Ok(changing.await?.0.unwrap_or(none))
     }
 
     /// Writes both users' ties in one transaction, so that neither can follow in between.
@@ -158,12 +124,7 @@ impl Store {
     ) -> Result<()> {
         let outward = (user.clone(), other.clone());
         let inward = (other.clone(), user.clone());
-        if on {
-            tokio::try_join!(
-                self.list_mute_or_block(user, other),
-                self.list_mute_or_block(other, user)
-            )?;
-        }
+
         let mut backoff = Backoff::new();
         loop {
             let slots = tokio::try_join!(self.load::<Tie>(&outward), self.load::<Tie>(&inward))?;
@@ -175,10 +136,17 @@ impl Store {
             if [&own, &opposite] == before.each_ref() {
                 return Ok(());
             }
-            let puts =
-                vec![self.put(&slots.0, &own, stamp)?, self.put(&slots.1, &opposite, stamp)?];
-            match self.transact(puts).await? {
-                Commit::Done => return Ok(()),
+            let [own_before, opposite_before] = &before;
+            let writes = [
+                vec![self.put(&slots.0, &own, stamp)?, self.put(&slots.1, &opposite, stamp)?],
+                self.exclusion_changes(own_before, &own)?,
+                self.exclusion_changes(opposite_before, &opposite)?,
+            ];
+            match self.transact(writes.concat()).await? {
+                Commit::Done => {
+                    own.after_write(Some(own_before), self, stamp).await?;
+                    return opposite.after_write(Some(opposite_before), self, stamp).await;
+                }
                 Commit::Stale => backoff.wait("a tie kept changing").await?,
             }
         }

@@ -1,6 +1,8 @@
-//! Posts, sections, the names of articles, and the cards that feeds read.
+//! Posts, sections, the names of articles, and the cards that lists read.
 
 mod articles;
-mod cards;
+pub(crate) mod cards;
 mod records;
 mod shares;
+
+pub use self::cards::PostRow;

@@ -7,7 +7,7 @@ use teahouse_domain::{
 };
 
 use crate::{
-    Fact, Listing, Order, Position,
+    Fact, Listing, Order, Position, Result, Stamp, Store,
     keys::{self, Partition},
     record, timed_id, whole,
 };
@@ -19,6 +19,13 @@ record!(Post, "post", |id: PostId| keys::post(*id));
 impl Fact for Section {}
 
 impl Fact for Post {
+    async fn after_write(&self, before: Option<&Self>, store: &Store, _: &Stamp) -> Result<()> {
+        if before.is_some_and(|before| before.is_outdated_by(self)) {
+            store.refresh_post_card(self.head.id).await?;
+        }
+        Ok(())
+    }
+
     fn listed(&self) -> Option<(String, Position)> {
         Some((keys::posts_by(&self.head.author).pk, self.head.place().into()))
     }

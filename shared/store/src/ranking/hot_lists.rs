@@ -23,6 +23,8 @@ use crate::{
 const SNAPSHOT: &str = "hot_list";
 /// The ring holds over five hours of a busy section's rankings.
 const RING: u64 = 64;
+/// The start of each snapshot is also stored alone, so that the first pages need not read it all.
+pub const TOP_POSTS: usize = 60;
 const PUBLISHED_VERSION: &str = "published_version";
 const DUE_AT: &str = "due_at";
 
@@ -83,11 +85,18 @@ pub struct SnapshotId {
     pub scope: Scope,
     pub arm: Option<Arm>,
     pub version: u64,
+    /// Whether only the first [`TOP_POSTS`] are wanted.
+    pub is_top: bool,
 }
 
 impl SnapshotId {
     fn key(&self) -> Key {
-        keys::hot_list(&self.scope, self.arm.as_ref(), self.version % RING)
+        let suffix = if self.is_top { "#top" } else { "" };
+        keys::hot_list(
+            &self.scope,
+            self.arm.as_ref(),
+            format_args!("{}{suffix}", self.version % RING),
+        )
     }
 }
 
@@ -175,11 +184,17 @@ impl Store {
         snapshot: &Snapshot,
     ) -> Result<()> {
         let (arm, running_experiment) = variant.unzip();
-        let key = SnapshotId { scope: scope.clone(), arm, version: snapshot.version }.key();
-        let mut item = item::encode(&key, SNAPSHOT, snapshot)?;
         let expiry = running_experiment.map(|it| shifted(it.ends_at, days(1)).as_second());
-        item.extend(expiry.map(|second| (EXPIRES_AT.to_owned(), number(second))));
-        self.put_if_newer(&key, snapshot.version, item).await
+        let entries = snapshot.entries.iter().take(TOP_POSTS).cloned().collect();
+        let top = Snapshot { entries, ..*snapshot };
+        for (snapshot, is_top) in [(snapshot, false), (&top, true)] {
+            let version = snapshot.version;
+            let key = SnapshotId { scope: scope.clone(), arm: arm.clone(), version, is_top }.key();
+            let mut item = item::encode(&key, SNAPSHOT, snapshot)?;
+            item.extend(expiry.map(|second| (EXPIRES_AT.to_owned(), number(second))));
+            self.put_if_newer(&key, version, item).await?;
+        }
+        Ok(())
     }
 
     pub async fn publish_hot_list(
@@ -202,7 +217,14 @@ impl Store {
         running_experiment: &RunningExperiment,
     ) -> Result<()> {
         for arm in running_experiment.arms() {
-            let ring = (0..RING).map(|slot| keys::hot_list(scope, Some(&arm), slot));
+            let id = |version, is_top| SnapshotId {
+                scope: scope.clone(),
+                arm: Some(arm.clone()),
+                version,
+                is_top,
+            };
+            let ring =
+                (0..RING).flat_map(|slot| [false, true].map(|is_top| id(slot, is_top).key()));
             self.write_items(Table::Views, Vec::new(), ring.collect()).await?;
         }
         Ok(())
@@ -210,6 +232,13 @@ impl Store {
 
     /// Reads the snapshot, or the later one that has replaced it in the ring.
     pub async fn snapshot(&self, id: &SnapshotId) -> Result<Option<Snapshot>> {
-        self.get_at_least(&id.key(), SNAPSHOT, id.version).await
+        match self.get_at_least(&id.key(), SNAPSHOT, id.version).await? {
+            // A list that was ranked in format 1 has no top.
+            None if id.is_top => {
+                let whole = SnapshotId { is_top: false, ..id.clone() };
+                self.get_at_least(&whole.key(), SNAPSHOT, id.version).await
+            }
+            found => Ok(found),
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! The vectors of texts, and readers' interests.
 
+mod hot_vectors;
 mod sketches;
 mod vectors;
 
+pub use self::hot_vectors::HOT_CANDIDATES;
 pub use self::vectors::*;

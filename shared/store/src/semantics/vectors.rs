@@ -55,7 +55,10 @@ impl Store {
     pub async fn set_vector(&self, head: &CommentHead, embedding: Option<Embedding>) -> Result<()> {
         let key = CommentVector::key(&head.into());
         let Some(embedding) = embedding else {
-            return self.delete_key(key).await;
+            // The copies go too. The next ranking, which a removal causes, makes new ones.
+            let lists = head.as_top().map(|_| head.home()).into_iter().chain(head.circle_list());
+            let keys = lists.map(|list| keys::hot_vectors(&list)).chain([key]).collect();
+            return self.write_items(Table::ReactionViews, Vec::new(), keys).await;
         };
         let row = CommentVector { id: head.id, circle: head.circle.clone(), embedding };
         let row = item::encode(&key, CommentVector::TYPE, &row)?;
@@ -63,9 +66,10 @@ impl Store {
     }
 
     /// Stores topics in the row of counts, which every page reads anyway.
-    pub async fn set_topics(&self, id: CommentId, topics: &[TopicName]) -> Result<()> {
+    pub async fn set_topics(&self, comment: &CommentHead, topics: &[TopicName]) -> Result<()> {
         let edit = Edit::of(CommentCounts::TYPE).set(TOPICS, item::attribute(TOPICS, &topics)?);
-        self.apply(&CommentCounts::key(&id), edit).await.map(drop)
+        let _ = self.apply(&CommentCounts::key(&comment.id), edit).await?;
+        self.note_threads_changed(&[comment.post_id]).await
     }
 
     /// The vectors of about 200 of a thread's newest top-level comments, newest first.

@@ -64,10 +64,6 @@ pub fn binding(ArticleName(hash): &ArticleName) -> Key {
     Key::new(Table::Facts, format_args!("article#{}", hash.as_str()), "binding")
 }
 
-pub fn mutes_and_blocks(user: &UserId) -> Partition {
-    Partition::of(Table::Facts, format_args!("cautions#{user}"))
-}
-
 pub fn ties(user: &UserId) -> Partition {
     Partition::of(Table::Facts, format_args!("ties#{user}"))
 }
@@ -136,6 +132,19 @@ pub fn card(post: PostId) -> Key {
     Key::new(Table::Views, format_args!("card#{post}"), "card")
 }
 
+/// The one partition that every page reads.
+pub fn site_state() -> Partition {
+    Partition::of(Table::Views, "site")
+}
+
+pub fn exclusions(user: &UserId) -> Partition {
+    Partition::of(Table::Views, format_args!("excluded#{user}"))
+}
+
+pub fn health() -> Key {
+    Key::new(Table::Views, "health", "health")
+}
+
 pub fn outbox(author: &UserId) -> Partition {
     Partition::of(Table::Views, format_args!("outbox#{author}"))
 }
@@ -179,7 +188,7 @@ pub fn hot_list_heads() -> Partition {
     Partition::of(Table::Views, "hot-lists")
 }
 
-pub fn hot_list(scope: &Scope, arm: Option<&Arm>, slot: u64) -> Key {
+pub fn hot_list(scope: &Scope, arm: Option<&Arm>, slot: impl std::fmt::Display) -> Key {
     let variant = arm.map(|arm| format!("#{}#{}", arm.experiment, arm.variant));
     Key::new(Table::Views, format_args!("hot#{scope}{}", variant.unwrap_or_default()), slot)
 }

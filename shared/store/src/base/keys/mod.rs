@@ -22,8 +22,7 @@ pub const SECTION_PK: &str = "section_pk";
 pub const OWN_PK: &str = "own_pk";
 pub const REVIEW_PK: &str = "review_pk";
 pub const CIRCLE_PK: &str = "circle_pk";
-pub const ENGAGED_PK: &str = "engaged_pk";
-pub const ENGAGED_SK: &str = "engaged_sk";
+pub const CARD_PK: &str = "card_pk";
 pub const EXPIRES_AT: &str = "expires_at";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,8 +45,8 @@ pub enum Index {
     Own,
     Review,
     Circle,
-    /// It projects a comment's counts, so that ranking reads nothing else.
-    Engaged,
+    /// It projects a comment's card and counts, so that one query reads a page.
+    Cards,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,16 +116,12 @@ impl Partition {
             Some(Index::Own) => OWN_PK,
             Some(Index::Review) => REVIEW_PK,
             Some(Index::Circle) => CIRCLE_PK,
-            Some(Index::Engaged) => ENGAGED_PK,
+            Some(Index::Cards) => CARD_PK,
         }
     }
 
     pub fn sk_name(&self) -> &'static str {
-        match self.index {
-            None => SK,
-            Some(Index::Engaged) => ENGAGED_SK,
-            Some(_) => LIST_SK,
-        }
+        if self.index.is_some() { LIST_SK } else { SK }
     }
 }
 

@@ -18,15 +18,13 @@ pub fn list_name(list: &CommentList) -> String {
         CommentList::Thread(post) => format!("thread#{post}"),
         CommentList::Circle(post, circle) => format!("circle#{post}#{circle}"),
         CommentList::Replies(parent) => format!("replies#{parent}"),
-        CommentList::Engaged(post) => format!("engaged#{post}"),
     }
 }
 
 pub fn list_shard(list: &CommentList, shard: u8) -> Partition {
     let index = match list {
-        CommentList::Thread(_) | CommentList::Replies(_) => Index::List,
+        CommentList::Thread(_) | CommentList::Replies(_) => Index::Cards,
         CommentList::Circle(..) => Index::Circle,
-        CommentList::Engaged(_) => Index::Engaged,
     };
     Partition::indexed(Table::ReactionViews, index, format_args!("{}#{shard}", list_name(list)))
 }
@@ -69,4 +67,16 @@ pub fn vectors(list: &CommentList, shard: u8) -> Partition {
 pub fn vector(list: &CommentList, created_at: Timestamp, id: CommentId) -> Key {
     let CommentId([first, ..]) = id;
     vectors(list, first % COMMENT_SHARDS).key(Position::timed(created_at, id))
+}
+
+pub fn engagement_log(post: PostId) -> Partition {
+    Partition::of(Table::ReactionViews, format_args!("engagement#{post}"))
+}
+
+pub fn latest_comments() -> Partition {
+    Partition::of(Table::ReactionViews, "latest-comments")
+}
+
+pub fn hot_vectors(list: &CommentList) -> Key {
+    Key::new(Table::ReactionViews, format_args!("vectors#{}", list_name(list)), "hot")
 }

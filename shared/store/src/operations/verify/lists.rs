@@ -1,4 +1,4 @@
-//! Checks cards, outboxes, followers and timelines against the facts.
+//! Checks outboxes, followers and timelines against the facts.
 
 use jiff::Timestamp;
 use teahouse_domain::{
@@ -6,7 +6,7 @@ use teahouse_domain::{
     comments::Comment,
     moderation::Item,
     people::{Account, Tie},
-    posts::{Card, Post},
+    posts::Post,
     timelines::{BACKFILL_POSTS, Delivery, DeliveryMode, TimelineSettings},
 };
 
@@ -27,31 +27,16 @@ pub fn unscreened(row: &Row) -> Result<Option<Inconsistency>> {
 }
 
 impl Verifier<'_> {
-    pub async fn posts(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
+    pub async fn outboxes(&self, rows: &[Row]) -> Result<Vec<Evidence>> {
         let posts = Row::all::<Post>(rows)?;
         let entry_of =
             |post: &Post| keys::outbox(&post.head.author).key(Position::from(post.head.place()));
-        let sectioned = Vec::from_iter(
-            posts.iter().filter(|it| it.head.section.is_some()).map(|it| it.head.id),
-        );
-        let (entries, cards) = tokio::try_join!(
-            self.store.get_items(posts.iter().map(entry_of).collect(), Read::Strong),
-            self.store.get_many::<Card>(&sectioned, Read::Strong),
-        )?;
-        let mut inconsistencies = Vec::new();
-        for post in &posts {
-            let id = post.head.id;
-            let card = cards.get(&post.head.id).and_then(|card| card.post.as_ref());
-            inconsistencies.extend(
-                (entries.contains_key(&entry_of(post)) != post.is_in_outbox_of(&post.head.author))
-                    .then_some(Inconsistency::Outbox(id)),
-            );
-            inconsistencies.extend(
-                (post.head.section.is_some() && card != Card::of(post).post.as_ref())
-                    .then_some(Inconsistency::Card(id)),
-            );
-        }
-        Ok(inconsistencies.into_iter().map(Evidence::from).collect())
+        let entries =
+            self.store.get_items(posts.iter().map(entry_of).collect(), Read::Strong).await?;
+        let wrong = posts.iter().filter(|post| {
+            entries.contains_key(&entry_of(post)) != post.is_in_outbox_of(&post.head.author)
+        });
+        Ok(wrong.map(|post| Inconsistency::Outbox(post.head.id).into()).collect())
     }
 
     /// Checks follower edges from both sides, because either row can exist without the other.

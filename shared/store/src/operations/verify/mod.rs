@@ -4,6 +4,7 @@
 //! each contributes to a `Figure`, which the caller sums. Counts are compared with markers, and
 //! markers with facts, so a repair and an event that is still queued cannot both count a fact.
 
+mod cards;
 mod counts;
 mod lists;
 mod points;
@@ -15,7 +16,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use teahouse_domain::{
-    Day, ItemId, PostId, UserId,
+    CommentId, Day, ItemId, PostId, UserId,
     counting::{CountedFactId, Counter},
     points::Action,
     semantics::Interests,
@@ -41,6 +42,9 @@ pub enum Inconsistency {
     /// The fact's marker, or its entry in a list, disagrees with the fact.
     Miscounted(CountedFactId),
     Card(PostId),
+    /// The card is wrong, or the latest comments lack it.
+    CommentCard(CommentId),
+    Exclusions(FollowPair),
     Outbox(PostId),
     FollowerEdge(FollowPair),
     /// The reader's inbox lacks the author's posts, or their pull list lacks the author.
@@ -113,6 +117,10 @@ impl Inconsistency {
             }
             Self::Miscounted(Grant(id)) => format!("points: {id} is miscounted"),
             Self::Card(post) => format!("lists: the card of {post} differs from the post"),
+            Self::CommentCard(id) => format!("lists: the card of {id} differs from the comment"),
+            Self::Exclusions((user, other)) => {
+                format!("lists: those of {user} are wrong about hiding {other}")
+            }
             Self::Outbox(post) => format!("lists: its author's outbox is wrong about {post}"),
             Self::FollowerEdge((reader, author)) => {
                 format!("lists: the followers of {author} are wrong about {reader}")
@@ -149,9 +157,12 @@ async fn concurrently(
 impl Store {
     pub async fn examine(&self, rows: &[Row], now: Timestamp, today: Day) -> Result<Vec<Evidence>> {
         let verifier = Verifier { store: self, now, today };
-        let parts: [_; 5] = tokio::try_join!(
+        let parts: [_; 8] = tokio::try_join!(
             verifier.fact_states(rows),
-            verifier.posts(rows),
+            verifier.outboxes(rows),
+            verifier.post_cards(rows),
+            verifier.comment_cards(rows),
+            verifier.exclusions(rows),
             verifier.edges(rows),
             verifier.timelines(rows),
             verifier.balances(rows),

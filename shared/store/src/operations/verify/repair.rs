@@ -3,23 +3,26 @@
 
 use jiff::Timestamp;
 use teahouse_domain::{
-    Day, UserId,
-    counting::{CountedFactId, DependentAwards, DependentAwardsId},
+    Day, Target, UserId,
+    comments::Comment,
+    counting::{CountedFactId, Counter, DependentAwards, DependentAwardsId},
     events::Change,
     people::Account,
     points::{Action, Balance, Booking, Earner},
-    posts::{Card, Post},
+    posts::Post,
 };
 
 use super::{Check, Evidence, Figure, Inconsistency, Verifier};
 use crate::{
     APPLIED_VERSION, COUNTED, CounterLocation, Edit, Read, Record, Result, Stamp, Store,
+    comments::{CommentRow, cards::CARD_VERSION},
     counting::dependent_awards,
     fact_key,
     keys::Key,
     marker_row, number,
     operations::Row,
     points::{BookingTime, REVISION, days},
+    posts::PostRow,
     timelines::Arrival,
 };
 
@@ -69,7 +72,9 @@ impl Verifier<'_> {
         match figure {
             Figure::Count(counter) => {
                 let (key, edit) = CounterLocation::of(counter).add(count);
-                self.apply(vec![(key, edit.if_still(COUNTED, evidence.version.map(number)))]).await
+                self.apply(vec![(key, edit.if_still(COUNTED, evidence.version.map(number)))])
+                    .await?;
+                self.copy_count(counter).await
             }
             Figure::Awards(user, action, day) => {
                 let earner = Earner { user: user.clone(), day: *day };
@@ -104,6 +109,23 @@ impl Verifier<'_> {
         }
     }
 
+    /// Passes a corrected count on to the rows that copy it.
+    async fn copy_count(&self, counter: &Counter) -> Result<()> {
+        let post = match counter {
+            Counter::Likes(Target::Post(id)) | Counter::Comments(id) | Counter::Shares(id) => *id,
+            Counter::Likes(Target::Comment(id)) | Counter::Replies(id) => {
+                let Some(comment) = self.store.get::<Comment>(id, Read::Strong).await? else {
+                    return Ok(());
+                };
+                self.store.log_engagement(comment.head.as_top().as_slice()).await?;
+                comment.head.post_id
+            }
+            _ => return Ok(()),
+        };
+        // A damaged row may have lost its own count of changes, which guards the copy.
+        self.mend(&Inconsistency::Card(post)).await.map(drop)
+    }
+
     async fn mend(&self, inconsistency: &Inconsistency) -> Result<Option<Replay>> {
         let store = self.store;
         let now = self.now;
@@ -114,10 +136,26 @@ impl Verifier<'_> {
             }
             Inconsistency::Miscounted(subject) => return self.recount(subject).await,
             Inconsistency::Card(id) => {
-                // The card is deleted first, because only a later version of its post would replace
-                // it.
-                store.delete_key(Card::key(id)).await?;
-                store.refresh_card(*id).await?;
+                // The card is deleted first, because a wrong version in it could refuse the right one.
+                store.delete_key(PostRow::key(id)).await?;
+                store.refresh_post_card(*id).await?;
+            }
+            Inconsistency::CommentCard(id) => {
+                let Some(comment) = store.get::<Comment>(id, Read::Strong).await? else {
+                    return Ok(None);
+                };
+                self.apply(vec![(
+                    CommentRow::key(id),
+                    Edit::of(CommentRow::TYPE).remove(CARD_VERSION),
+                )])
+                .await?;
+                store.refresh_comment_cards(vec![*id]).await?;
+                store.add_latest_comments(&[&comment.head]).await?;
+            }
+            Inconsistency::Exclusions(pair) => {
+                store
+                    .rewrite_exclusions(pair, &Stamp { changed_at: now, trace_id: 0.into() })
+                    .await?;
             }
             Inconsistency::Outbox(id) => {
                 let Some(post) = &store.get::<Post>(id, Read::Strong).await? else {

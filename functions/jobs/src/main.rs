@@ -1,4 +1,4 @@
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
-    teahouse_runtime::serve::<teahouse_erase::Erase>().await
+    teahouse_runtime::serve::<teahouse_jobs::Jobs>().await
 }

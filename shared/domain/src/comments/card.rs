@@ -1,0 +1,70 @@
+//! Cards: the light copies of comments that lists read.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Comment, CommentBody, CommentHead};
+use crate::{
+    CircleId, CommentId, Content, Fingerprint, Origin, PostId, Status, UserId, people::Byline,
+};
+
+/// A card shares its row with the comment's counts, so each like pays for its size.
+pub const CARD_TEXT_BYTES: usize = 1_000;
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommentCard {
+    pub post: PostId,
+    pub parent: Option<CommentId>,
+    pub circle: Option<CircleId>,
+    pub author: UserId,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<UserId>,
+    /// It is `None` if the text is long, or its author reads another revision.
+    pub text: Option<String>,
+    pub byline: Option<Byline>,
+}
+
+impl CommentCard {
+    /// Returns `None` for a comment that is not published.
+    pub fn of(Comment { head, content, .. }: &Comment, byline: Option<Byline>) -> Option<Self> {
+        let text = &content.public_body()?.text;
+        let fits = text.len() <= CARD_TEXT_BYTES && !content.has_pending_edit();
+        Some(Self {
+            post: head.post_id,
+            parent: head.parent_id,
+            circle: head.circle.clone(),
+            author: head.author.clone(),
+            mentions: head.mentions.clone(),
+            text: fits.then(|| text.clone()),
+            byline,
+        })
+    }
+
+    /// The comment, if the card has its text. The fields that no reader is shown are blank.
+    pub fn into_comment(self, id: CommentId, created_at: Timestamp) -> Option<Comment> {
+        let head = CommentHead {
+            id,
+            post_id: self.post,
+            parent_id: self.parent,
+            top_parent_at: None,
+            circle: self.circle,
+            author: self.author,
+            recipient: UserId::nobody(),
+            mentions: self.mentions,
+            created_at,
+            origin: Origin::Live,
+        };
+        let content = Content::new(Status::Published, CommentBody { text: self.text? });
+        Some(Comment { head, content, request: Fingerprint::default() })
+    }
+}
+
+impl Comment {
+    /// Whether the card of this published comment must change when the comment becomes `new`.
+    pub fn is_outdated_by(&self, new: &Self) -> bool {
+        self.content.is_published()
+            && (self.content.public_body() != new.content.public_body()
+                || CommentCard::of(self, None) != CommentCard::of(new, None))
+    }
+}
