@@ -49,11 +49,11 @@ test("a list is saved, tried and applied to recent comments", async (t) => {
   await page.getByLabel("Name").fill("gambling");
   await page.getByLabel("Entries").fill("tout\ncasino，赌博");
   await press(page, "Save");
-  await sees(page, "Line 2 seems to hold several entries");
-  await page.getByLabel("Entries").fill("# Trade\n茶葉，\n\n  tout ");
-  await press(page, "Save");
   await sees(page, "There is a list of that name.");
   await page.getByLabel("Name").fill("trade");
+  await press(page, "Save");
+  await sees(page, "Line 2 seems to hold several entries");
+  await page.getByLabel("Entries").fill("# Trade\n茶葉，\n\n  tout ");
   await press(page, "Save");
   await press(page, "Dry run");
   await sees(page, /checked, 1 matched$/);

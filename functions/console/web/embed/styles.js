@@ -39,7 +39,7 @@ form footer { justify-content: end; margin-top: .4em; }
 textarea { display: block; width: 100%; padding: .6em; border: 1px solid var(--line); background: none; color: inherit; font-size: max(1em, 16px); resize: vertical; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
 .notice { padding: .6em .9em; border: 1px solid var(--line); border-radius: var(--radius); font-size: .9em; }
-.updates { position: sticky; top: .8em; z-index: 1; height: 0; text-align: center; }
+.updates { position: sticky; top: 1.8em; z-index: 1; height: 0; text-align: center; }
 .updates button { translate: 0 -1em; border-radius: 2em; box-shadow: 0 2px 8px #0004; }
 .error { margin-right: auto; color: light-dark(#b3261e, #ff9b93); font-size: .88em; }
 @media (pointer: coarse) { button, select { min-height: 44px; } }
