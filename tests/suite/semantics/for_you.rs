@@ -136,7 +136,7 @@ async fn the_first_page_of_an_ordinary_thread_takes_no_more_round_trips_than_hot
         readers[n].get(&forum.list("sort=for_you")).await.ok();
     };
     let trips = round_trips(&forum.site, "comment-read", reading).await;
-    within("for_you page, round trips", &trips, 1, 4.0);
+    within("for_you page, round trips", &trips, 1, 3.0);
     within(
         "for_you page, read units",
         &forum.site.metered(reading(0)).await["read_units"],
