@@ -111,18 +111,20 @@ def nothing_failed(stack):
 
 
 def roles_are_enforced(stack):
-    """Or all of the above would pass with any policy."""
-    boto3.client("iam").delete_role_policy(RoleName=stack.ids["ImportRole"], PolicyName="own-work")
-    post = {"type": "post", "external_id": "2", "author": "a", "text": "t"}
+    """Without this, every flow above would pass with any policy.
+
+    The emulator ignores conditions on keys, so the action must be one that no shared policy grants
+    for any key. `verify` scans, which only its own policy allows.
+    """
+    stack.call("GET", "/v1/admin/verify")
+    boto3.client("iam").delete_role_policy(RoleName=stack.ids["UpkeepRole"], PolicyName="own-work")
     try:
-        stack.call(
-            "POST", "/v1/import", {"records": [post | {"created_at": "2020-01-01T00:00:00Z"}]}
-        )
+        stack.call("GET", "/v1/admin/verify")
     except urllib.error.HTTPError:
         denied = "AccessDenied"
         until("A role without its policy is denied", lambda: denied in str(stack.logs()))
     else:
-        sys.exit("a role without its policy could still write")
+        sys.exit("a role without its policy could still scan")
 
 
 def main():
