@@ -1,4 +1,4 @@
-use crate::support::{seeds, teahouse};
+use crate::support::{repository, seeds, teahouse};
 
 async fn passing(arguments: &[&str]) -> String {
     let output = teahouse(arguments).output().await.unwrap();
@@ -81,6 +81,22 @@ async fn the_spike_benchmark_checks_its_counts_and_fails_over_a_budget() {
     assert!(keys.contains(&"A comment in a circle, on the hottest key"), "{report}");
     assert_eq!(units, ["A like on one of 20 comments, write units"], "{report}");
     assert!(figure(&report, "A like on one of 20 comments, write", 1) < 7.3, "{report}");
+}
+
+#[tokio::test]
+#[ignore = "needs `cargo build --workspace --bins`"]
+async fn the_startup_benchmark_runs_every_function() {
+    let binaries =
+        std::path::Path::new(env!("CARGO_BIN_EXE_teahouse-under-test")).parent().unwrap();
+    let mut command = teahouse(&["bench", "startup", "--runs", "1", "--binaries"]);
+    command.arg(binaries).arg("--events").arg(repository().join("events"));
+    // One start of a debug build says nothing of speed, so the verdict on the budgets is ignored.
+    let output = command.output().await.unwrap();
+    let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    for function in repository().join("functions").read_dir().unwrap() {
+        let row = format!("| {} |", function.unwrap().file_name().display());
+        assert!(report.contains(&row), "no {row} in {report}");
+    }
 }
 
 #[tokio::test]

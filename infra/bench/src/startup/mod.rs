@@ -98,8 +98,9 @@ pub async fn run(options: &Options) -> Result<()> {
         for sample in samples {
             let answer = instance.invoke(sample).await?;
             let status = answer.get("statusCode").and_then(Value::as_u64);
-            let is_good =
-                status.map_or(answer == json!({ "batchItemFailures": [] }), |it| it < 300);
+            // A scheduled task answers null, and a worker lists the messages that failed.
+            let is_done = answer.is_null() || answer == json!({ "batchItemFailures": [] });
+            let is_good = status.map_or(is_done, |it| it < 300);
             ensure!(is_good, "{function} answered a sample with {answer}");
         }
         let own = own.median_ms();
@@ -110,10 +111,10 @@ pub async fn run(options: &Options) -> Result<()> {
             own / empty,
             megabytes(peak)
         ))?;
-        // These load models, and have no budget.
-        if !["screen", "embed"].contains(&function.as_str())
-            && (own / empty > MAX_RATIO || peak > Some(MAX_KIB))
-        {
+        let loads_a_model = ["screen", "embed"].contains(&function.as_str());
+        // The health check has no empty input, so its time is that of a whole check.
+        let is_slow = function != "health" && own / empty > MAX_RATIO;
+        if !loads_a_model && (is_slow || peak > Some(MAX_KIB)) {
             over.push(function.as_str());
         }
         stack.drain().await?;
