@@ -95,12 +95,13 @@ pub async fn run(options: &Options) -> Result<()> {
             empty.time(start("examples/empty", clients_of(function))).await?.stop().await?;
         }
         let mut instance = start(function, &[]).await?;
+        // A scheduled task answers null, and a worker lists the messages that failed.
+        let is_task = function == "health";
+        let success = if is_task { Value::Null } else { json!({ "batchItemFailures": [] }) };
         for sample in samples {
             let answer = instance.invoke(sample).await?;
             let status = answer.get("statusCode").and_then(Value::as_u64);
-            // A scheduled task answers null, and a worker lists the messages that failed.
-            let is_done = answer.is_null() || answer == json!({ "batchItemFailures": [] });
-            let is_good = status.map_or(is_done, |it| it < 300);
+            let is_good = status.map_or(answer == success, |it| it < 300);
             ensure!(is_good, "{function} answered a sample with {answer}");
         }
         let own = own.median_ms();
@@ -112,8 +113,8 @@ pub async fn run(options: &Options) -> Result<()> {
             megabytes(peak)
         ))?;
         let loads_a_model = ["screen", "embed"].contains(&function.as_str());
-        // The health check has no empty input, so its time is that of a whole check.
-        let is_slow = function != "health" && own / empty > MAX_RATIO;
+        // A task has no empty input, so its time is that of a whole run.
+        let is_slow = !is_task && own / empty > MAX_RATIO;
         if !loads_a_model && (is_slow || peak > Some(MAX_KIB)) {
             over.push(function.as_str());
         }
